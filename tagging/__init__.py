@@ -1,0 +1,1 @@
+"""The language side of Goldspan: plain Python, with no Django and no database."""
