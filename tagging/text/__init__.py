@@ -1,0 +1,1 @@
+"""Views of a text that never lose their way back to it: forms, tokens, sentences, subwords."""

@@ -1,0 +1,167 @@
+"""From a text to its tokens, sentences and normalized forms, all in the source's offsets."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from tagging.errors import InputError
+from tagging.records import Record
+from tagging.spans import Offsets
+from tagging.text import graphemes
+from tagging.text.normalization import STEPS, normalize
+from tagging.text.sentences import find_sentences
+from tagging.text.words import word_tokenizer
+
+__all__ = ["STEPS", "TOKENIZERS", "Segmenter", "Segments"]
+
+# Raise this with any change to the rules that can move a token, a sentence or a form.
+RULES_VERSION = "1"
+
+Tokenize = Callable[[str], list[Offsets]]
+
+
+class Segments(msgspec.Struct, frozen=True):
+    tokens: list[Offsets]
+    sentences: list[Offsets]  # code-point ranges, each of whole tokens
+    forms: list[str] | None = None  # the tokens as normalized, where that changed any
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    abbreviations: tuple[str, ...] = ()
+    language: str = "en"
+
+    def stems(self) -> frozenset[str]:
+        """The abbreviations as the rules compare them, however they were typed."""
+        words = " ".join(self.abbreviations).split()
+        return frozenset(word.removesuffix(".").casefold() for word in words) - {""}
+
+
+class Tokenizer(NamedTuple):
+    description: str
+    build: Callable[[Settings], Tokenize]
+    libraries: tuple[str, ...] = ()
+
+
+def _words(settings: Settings) -> Tokenize:
+    # Built on first use, which documents that bring their own tokens never pay for.
+    stems = settings.stems()
+    return lambda text: word_tokenizer(stems)(text)
+
+
+def _spacy(settings: Settings) -> Tokenize:
+    try:
+        import spacy
+    except ImportError:
+        raise InputError("spaCy is not installed. Run: pip install 'goldspan[spacy]'") from None
+    try:
+        tokenizer = spacy.blank(settings.language).tokenizer
+    except ImportError as error:
+        raise InputError(f"spaCy cannot tokenize “{settings.language}”: {error}") from None
+    if hasattr(tokenizer, "add_special_case"):
+        for stem in settings.stems():
+            for word in (stem, stem.title(), stem.upper()):
+                tokenizer.add_special_case(f"{word}.", [{"ORTH": f"{word}."}])
+    return lambda text: [
+        (token.idx + start, token.idx + end)
+        for token in tokenizer(text)
+        for start, end in graphemes.runs(token.text)
+    ]
+
+
+TOKENIZERS = {
+    "supplied": Tokenizer("The tokens that a document came with, or else words.", _words),
+    "words": Tokenizer("Words, numbers, codes, addresses, emoji and punctuation.", _words),
+    "whitespace": Tokenizer("Whatever lies between whitespace.", lambda _: graphemes.runs),
+    "characters": Tokenizer("Each character, with its accents.", lambda _: graphemes.graphemes),
+    "spacy": Tokenizer("spaCy's rules for a language.", _spacy, libraries=("spacy",)),
+}
+
+
+class Segmenter:
+    """One version of the text contract: normalization steps, a tokenizer and its settings."""
+
+    def __init__(
+        self,
+        normalize: Sequence[str] = (),
+        tokenizer: str = "words",
+        settings: Mapping[str, Any] = {},
+    ) -> None:
+        for step in normalize:
+            _check_name("normalization step", step, STEPS)
+        _check_name("tokenizer", tokenizer, TOKENIZERS)
+        try:
+            checked = msgspec.convert(settings, Settings)
+        except msgspec.ValidationError as error:
+            raise InputError(f"The tokenizer's settings cannot be used: {error}.") from None
+        self.steps = tuple(normalize)
+        self.tokenizer = tokenizer
+        self._abbreviations = checked.stems()
+        self._tokenize = TOKENIZERS[tokenizer].build(checked)
+
+    def libraries(self) -> dict[str, str]:
+        """The versions of everything that the output depends on."""
+        names = ("regex", *TOKENIZERS[self.tokenizer].libraries)
+        fixed = {"rules": RULES_VERSION, "unicode": unicodedata.unidata_version}
+        return fixed | {name: version(name) for name in names}
+
+    def segment(
+        self,
+        text: str,
+        tokens: list[Offsets] | None = None,
+        sentences: list[Offsets] | None = None,
+    ) -> Segments:
+        """`tokens` and `sentences` are those that the document came with, if any."""
+        normalized = normalize(text, self.steps)
+        if self.tokenizer != "supplied" or not tokens:
+            tokens = self._tokenize(normalized.text)
+            if normalized.text != text or not text.isascii():
+                tokens = _whole(text, normalized.source(tokens))
+            sentences = None
+        return Segments(
+            tokens,
+            sentences or find_sentences(text, tokens, self._abbreviations),
+            None if normalized.text == text else self.forms(text, tokens),
+        )
+
+    def forms(self, text: str, tokens: Sequence[Offsets]) -> list[str] | None:
+        """The tokens as normalized, or None if that changes none of them."""
+        words = [text[start:end] for start, end in tokens]
+        form_of = {word: self._form(word) for word in set(words)}
+        forms = [form_of[word] for word in words]
+        return None if forms == words else forms
+
+    def _form(self, word: str) -> str:
+        form = normalize(word, self.steps).text
+        # NFKC can bring spaces in, and a token must never vanish or fill two columns of a file.
+        return word if form == word else "".join(form.split()) or word
+
+    def record(self, record: Record) -> Record:
+        """The record with its tokens, sentences and forms filled in."""
+        found = self.segment(record.text, record.tokens, record.sentences)
+        return replace(record, tokens=found.tokens, sentences=found.sentences, forms=found.forms)
+
+
+def _check_name(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"There is no {kind} “{name}”. Choose from: {', '.join(known)}.")
+
+
+def _whole(text: str, tokens: list[Offsets]) -> list[Offsets]:
+    """Tokens widened to whole graphemes of the source, and joined where they then share one."""
+    inside = graphemes.insides(text)
+    whole: list[Offsets] = []
+    for start, end in tokens:
+        if inside:
+            start = inside[start][0] if start in inside else start
+            end = inside[end][1] if end in inside else end
+        if text[start].isspace():  # normalization took an accent together with the space under it
+            start = end - len(text[start:end].lstrip())
+        if whole and start < whole[-1][1]:
+            start = whole.pop()[0]
+        if start < end:
+            whole.append((start, end))
+    return whole

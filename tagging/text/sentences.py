@@ -1,0 +1,125 @@
+"""Sentences: where punctuation, the lines' layout or a list's numbering starts a new one.
+
+The rules read the source text, since normalization may remove the capitals that they go by.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from tagging.spans import Offsets
+from tagging.text import english
+
+# Marks that end a sentence whatever follows: Chinese, Japanese, Indic, Arabic and others.
+FIRM = "。！？｡।॥؟۔։።፧។။"
+CLOSERS = "\"'”’»›)\\]」』）】》"
+BULLETS = "•⁃‣◦▪●"
+STOP = re.compile(
+    rf"([.!?…{FIRM}][.!?…{FIRM}]*+(?: \.(?!\w))*+)(?:[{CLOSERS}]| [”»)])*+"
+    r"(?: ?[:;]-?[()D](?!\w))?"  # a smiley belongs to the sentence before it
+)
+AHEAD = re.compile(r"(\s*+)[\"'“‘„«‹(\[¿¡*_ ]{0,4}+(\w{0,20})(\.?)")
+BEHIND = re.compile(r"(?<![\w.°'’/&-])[\w.°]+\Z")
+LINE = re.compile(r"\S[^\n\r\v\f\x85\u2028\u2029]*")
+BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r[^\S\r]*+\r|[\f\u2029]")
+ITEM = re.compile(rf"(?:[{BULLETS}] ?)?(\d{{1,2}}|[a-z])(\.\)|[.)])(?=\s)")
+NEXT_ITEM = re.compile(rf"(?<=\s){ITEM.pattern}")
+INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
+SHORT_LINE = 45  # wrapped text runs wider than this
+
+
+def find_sentences(
+    text: str, tokens: Sequence[Offsets], abbreviations: frozenset[str] = frozenset()
+) -> list[Offsets]:
+    """The sentences as ranges of whole tokens. `abbreviations` are folded, with no last stop."""
+    if not tokens:
+        return []
+    edges = {0, len(tokens)}
+    for paragraph, offset in _paragraphs(text):
+        for start in _starts(paragraph, abbreviations):
+            index = bisect_left(tokens, (offset + start, 0))
+            if index and tokens[index - 1][1] <= offset + start:
+                edges.add(index)
+    return [(tokens[first][0], tokens[after - 1][1]) for first, after in pairwise(sorted(edges))]
+
+
+def _paragraphs(text: str) -> Iterator[tuple[str, int]]:
+    start = 0
+    for gap in BLANK_LINE.finditer(text):
+        yield text[start : gap.start()], start
+        start = gap.end()
+    yield text[start:], start
+
+
+def _starts(text: str, abbreviations: frozenset[str]) -> list[int]:
+    """Where the sentences of one paragraph start."""
+    lines = list(LINE.finditer(text))
+    items = list(_items(text, lines))
+    numbering = {item.start(2) for item in items}
+    starts = [0, *(item.start() for item in items), *_unwrapped(lines)]
+    for stop in STOP.finditer(text):
+        if stop.start() not in numbering and _ends_sentence(text, stop, abbreviations):
+            starts.append(stop.end())
+    return starts
+
+
+def _items(text: str, lines: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """The numbers of a list: one that opens a line, and those that count on from it."""
+    for line in lines:
+        if item := ITEM.match(text, *line.span()):
+            yield item
+            for later in NEXT_ITEM.finditer(text, item.end(), line.end()):
+                if later[2] == item[2] and _rank(later[1]) == _rank(item[1]) + 1:
+                    yield (item := later)
+
+
+def _rank(number: str) -> int:
+    return int(number) if number.isdigit() else 1000 + ord(number)
+
+
+def _unwrapped(lines: Sequence[re.Match[str]]) -> Iterator[int]:
+    """The lines that the writer began, unlike those that a margin forced."""
+    if len(lines) < 2:
+        return
+    widest = max(len(line[0]) for line in lines)
+    is_list = widest < SHORT_LINE and not any(STOP.search(line[0]) for line in lines)
+    for above, line in pairwise(lines):
+        short = len(above[0]) < max(SHORT_LINE, widest * 0.6)
+        opens = not line[0][0].islower() and not _leads_on(above[0])
+        if is_list or (short and opens) or line[0].startswith((*BULLETS, "- ", "* ")):
+            yield line.start()
+
+
+def _leads_on(line: str) -> bool:
+    last = line.rsplit(maxsplit=1)[-1]
+    return last in english.LINKS or last.removesuffix(".").casefold() in english.LEADING
+
+
+def _ends_sentence(text: str, stop: re.Match[str], abbreviations: frozenset[str]) -> bool:
+    marks = stop[1]
+    ahead = AHEAD.match(text, stop.end())
+    assert ahead is not None, "every part of the pattern is optional"
+    gap, following, dotted = ahead.groups()
+    if marks[-1] in FIRM:
+        return True
+    if not following:
+        return bool(gap) and text[ahead.end(1) : ahead.end(1) + 1] not in ",;:"
+    behind = BEHIND.search(text, max(stop.start() - 40, 0), stop.start())
+    word = behind[0].casefold() if behind else ""
+    starter = following[0].isupper() and following.casefold() in english.STARTERS
+    starter = starter and not (dotted and len(following) == 1)  # "J. A. Smith"
+    if marks == ".":
+        if word in english.LEADING or (word in english.BEFORE_NUMBER and following[0].isdigit()):
+            return False
+        if word in english.ABBREVIATIONS or word in abbreviations or INITIALS.fullmatch(word):
+            return starter
+    if not gap:  # a forgotten space, unless this is a name such as "System.Out"
+        return len(following) > 1 and (starter or following.casefold() in english.LEADING)
+    if marks.count(".") in (2, 3) or marks == "…":  # an ellipsis may be only a pause
+        return starter and following != "I"
+    if following[0].islower():
+        # People write without capitals, but "Yahoo! in" and "“Why?” she said" go on.
+        plain = stop.end() == stop.end(1)
+        return plain and not (marks == "!" and behind is not None and behind[0].istitle())
+    return True
