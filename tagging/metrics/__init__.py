@@ -1,0 +1,1 @@
+"""Scores against gold, and agreement between annotators. Import late: these need NumPy."""
