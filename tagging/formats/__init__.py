@@ -1,0 +1,34 @@
+"""Files in and out. Every format reads into records and writes from them.
+
+A format is a module of this package and a line in `table.py`. To be read it has
+
+    recognises(source: Source) -> Match
+    read(source: Source) -> Iterator[Entry | Rejection]    an InputError ends the file
+    columns_of(source: Source) -> Columns                  only if it has columns to pick
+
+and to be written, a subclass of `writer.BaseWriter` named `Writer`.
+"""
+
+from tagging.formats.options import ReadOptions, WriteOptions
+from tagging.formats.reading import columns_of, read
+from tagging.formats.reports import Columns, Entry, Rejection, Remark, Written
+from tagging.formats.table import FORMATS, Format, format_for
+from tagging.formats.writing import FaultyExport, survey, write
+
+__all__ = [
+    "FORMATS",
+    "Columns",
+    "Entry",
+    "FaultyExport",
+    "Format",
+    "ReadOptions",
+    "Rejection",
+    "Remark",
+    "WriteOptions",
+    "Written",
+    "columns_of",
+    "format_for",
+    "read",
+    "survey",
+    "write",
+]

@@ -1,0 +1,66 @@
+"""The choices that reading and writing take. Senseless ones are refused when they are made."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import msgspec
+
+from tagging.errors import InputError
+from tagging.formats.table import format_named
+from tagging.schemes import SCHEMES
+
+OVERLAPS = ("reject", "longest")
+UNKNOWN = ("reject", "mask", "drop-sentence")
+SUBWORDS = ("first", "propagate")
+
+
+class ReadOptions(msgspec.Struct, frozen=True):
+    format: str | None = None  # None: each file's own, as recognised
+    encoding: str = "utf-8-sig"
+    columns: Mapping[str, str] = {}  # a role, such as text or tag, and its column's name or number
+    day_first: bool | None = None  # how to read 03/04/2026
+
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            format_named(self.format)
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"There is no encoding “{self.encoding}”. Try utf-8, utf-16, cp1252 or latin-1."
+            ) from None
+
+
+class WriteOptions(msgspec.Struct, frozen=True):
+    format: str
+    scheme: str = "bio"
+    overlaps: str = "reject"
+    unknown: str | None = None  # None: masked where the format has its own way to, else rejected
+    tokenizer: str | None = None
+    subwords: str = "first"
+    labels: Sequence[str] = ()  # the layer's, in order, for formats that number them
+
+    def __post_init__(self) -> None:
+        target = format_named(self.format)
+        _check_choice("scheme", self.scheme, SCHEMES)
+        _check_choice("overlaps", self.overlaps, OVERLAPS)
+        _check_choice("subwords", self.subwords, SUBWORDS)
+        if self.unknown is not None:
+            _check_choice("unknown", self.unknown, UNKNOWN)
+        if not target.writes:
+            raise InputError(f"{target.title} can be imported, but not exported.")
+        if self.scheme != "bio" and not target.schemes:
+            raise InputError(f"{target.title} has no choice of tagging scheme: leave it out.")
+        if self.unknown in ("mask", "drop-sentence") and not target.by_token:
+            raise InputError(
+                f"“{self.unknown}” is for formats with one tag a token, such as CoNLL, "
+                f"and not for {target.title}."
+            )
+        if self.tokenizer and self.format != "huggingface":
+            raise InputError("A subword tokenizer needs the format huggingface.")
+        if self.subwords != "first" and not self.tokenizer:
+            raise InputError("Tags can only be propagated to subwords if a tokenizer is named.")
+
+
+def _check_choice(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"“{value}” is no choice for {option}. Choose from: {', '.join(choices)}.")

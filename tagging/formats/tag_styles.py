@@ -1,0 +1,80 @@
+"""How a file spells its tags, judged from a sample, and the reading of tags in that style."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tagging.formats.token_rows import MASK, unmasked
+from tagging.schemes import OUTSIDE, SCHEMES, Scheme, decode, is_entity_tag
+
+UNTYPED = "ENTITY"  # the label of entities whose tags are a bare B and I
+_PREFIXED = re.compile(r"([BIESLU])[-_](.+)", re.IGNORECASE)
+_SUFFIXED = re.compile(r"(.+)[-_]([BIES])")
+
+
+@dataclass
+class TagStyle:
+    scheme: Scheme | None  # None for plain tags, such as parts of speech
+    bare: bool = False  # entities are tagged PER PER O, with no prefix
+    _standard: dict[str, str | None] = field(default_factory=dict)
+
+    def standard(self, tag: str) -> str | None:
+        """The tag as O or B-PER would be spelled, or None if it is no tag in this style."""
+        if tag not in self._standard:
+            fallback = f"I-{tag}" if self.bare and tag else None
+            self._standard[tag] = (respelled(tag) or fallback) if self.scheme else tag or MASK
+        return self._standard[tag]
+
+    def repairs(self, tags: Sequence[str]) -> list[tuple[int, str]]:
+        if self.scheme is None or tags.count(OUTSIDE) == len(tags):
+            return []
+        return self.scheme.repairs(unmasked(tags) if MASK in tags else tags)
+
+
+def respelled(tag: str) -> str | None:
+    """An entity tag in the usual spelling, from such others as b-per, B_PER and PER-B."""
+    if is_entity_tag(tag) or tag == MASK:
+        return tag
+    if tag in ("o", "0"):
+        return OUTSIDE
+    if tag in ("B", "I"):
+        return f"{tag}-{UNTYPED}"
+    if match := _PREFIXED.fullmatch(tag):
+        return f"{match[1].upper()}-{match[2]}"
+    if match := _SUFFIXED.fullmatch(tag):
+        return f"{match[2]}-{match[1]}"
+    return None
+
+
+def holds_entities(counts: Counter[str]) -> bool:
+    """Whether a column with these values is one of entity tags, with or without prefixes."""
+    total = counts.total() - counts[MASK]
+    fitting = sum(n for tag, n in counts.items() if tag not in (MASK, "0") and respelled(tag))
+    if fitting:
+        fitting += counts["0"]
+    return fitting * 2 >= total > 0 or counts[OUTSIDE] * 3 > total > 0
+
+
+def style_of(sentences: Sequence[Sequence[str]]) -> TagStyle:
+    counts = Counter(tag for tags in sentences for tag in tags)
+    if not holds_entities(counts):
+        return TagStyle(None)
+    spellings = {tag: respelled(tag) for tag in counts}
+    prefixes: Counter[str] = Counter()
+    for tag, spelling in spellings.items():
+        if spelling not in (OUTSIDE, MASK):
+            prefixes[spelling[0] if spelling else ""] += counts[tag]
+    if prefixes[""] * 2 > prefixes.total():
+        return TagStyle(SCHEMES["io"], bare=True)
+    for name, marks in (("bioes", "ES"), ("bilou", "LU")):
+        if sum(prefixes[mark] for mark in marks) * 2 > prefixes["B"]:
+            return TagStyle(SCHEMES[name])
+    # IOB1, and IO with it, has a B- only straight after an entity of the same label.
+    openings: Counter[str] = Counter()
+    for raw in sentences:
+        tags = unmasked([spellings[tag] or OUTSIDE for tag in raw])
+        for start, _, label in decode(tags):
+            if start == 0 or tags[start - 1][2:] != label:
+                openings[tags[start][0]] += 1
+    return TagStyle(SCHEMES["iob1" if openings["B"] * 20 < openings["I"] else "bio"])

@@ -1,0 +1,18 @@
+"""Plain text: a file is one document, stored exactly, and known by its name."""
+
+from collections.abc import Iterator
+
+from tagging.formats.reports import Entry
+from tagging.formats.source import Match, Source
+from tagging.records import Record
+
+
+def recognises(source: Source) -> Match:
+    named = source.suffix in (".txt", ".text", ".md")
+    bare = not source.suffix and "\0" not in source.head and not source.samples
+    return Match.FALLBACK if named or bare else Match.NO
+
+
+def read(source: Source) -> Iterator[Entry]:
+    name = source.inner.removesuffix(".txt")
+    yield source.entry(Record(id=name, text=source.text()), 1)

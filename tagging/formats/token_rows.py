@@ -1,0 +1,106 @@
+"""A record as words with one tag each, and back: what the token-based formats share."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import add
+from typing import NamedTuple
+
+from tagging.alignment import Aligned
+from tagging.errors import InputError
+from tagging.records import Record
+from tagging.schemes import OUTSIDE, Chunk, Scheme, decode
+from tagging.spans import Offsets, Span
+
+MASK = "_"  # the tag of a token about which nothing is known
+
+
+class Rows(NamedTuple):
+    record: Record
+    tokens: Sequence[Offsets]
+    words: list[str]
+    tags: list[str]
+    sentences: list[Offsets]  # each one's first token, and the one after its last
+
+    def read_back(self, words: list[str], sentences: Sequence[Sequence[str]]) -> Record:
+        """The record that these words, and these tags for each sentence, stand for."""
+        if words != self.words or sum(map(len, sentences)) != len(words):
+            raise InputError("Its tokens differ.")
+        spans, at = [], 0
+        for tags in sentences:
+            spans += spans_of(tags, self.tokens[at : at + len(tags)], self.record.token_tags)
+            at += len(tags)
+        return Record(text=self.record.text, spans=spans)
+
+
+def rows_of(record: Record, scheme: Scheme) -> Rows:
+    """The record's spans must not overlap. Its unknown ones are masked."""
+    spans = sorted(record.spans or ())
+    aligned = Aligned(record, spans)
+    if not aligned.tokens:
+        raise InputError("The text has no tokens.")
+    placed = list(zip(spans, aligned.ranges, strict=True))
+    if record.token_tags:
+        if any(span.label == MASK for span in spans):
+            raise InputError(f"The label “{MASK}” would be read as a missing tag. Rename it.")
+        tags = [MASK if span.unknown else span.label or MASK for span in spans]
+    else:
+        chunks = [Chunk(a, b, span.label or "") for span, (a, b) in placed if not span.unknown]
+        tags = _encode(scheme, chunks, aligned.sentences)
+        if len(chunks) < len(spans):
+            for span, (first, after) in placed:
+                if span.unknown:
+                    tags[first:after] = [MASK] * (after - first)
+    return Rows(record, aligned.tokens, aligned.words, tags, aligned.sentences)
+
+
+def _encode(scheme: Scheme, chunks: list[Chunk], sentences: list[Offsets]) -> list[str]:
+    """Each sentence by itself, since entities on either side of a break are not adjacent."""
+    if len(sentences) == 1:
+        return scheme.encode(chunks, sentences[0][1])
+    tags: list[str] = []
+    chunks.reverse()
+    for first, after in sentences:
+        inside = []
+        while chunks and chunks[-1].start < after:
+            start, end, label = chunks.pop()
+            inside.append(Chunk(start - first, end - first, label))
+        tags += scheme.encode(inside, after - first)
+    return tags
+
+
+def spans_of(tags: Sequence[str], tokens: Sequence[Offsets], token_tags: bool) -> list[Span]:
+    """One sentence's spans. Each masked token gives an unknown span."""
+    if token_tags:
+        return [
+            Span(start, end, None, unknown=True) if tag == MASK else Span(start, end, tag)
+            for (start, end), tag in zip(tokens, tags, strict=True)
+        ]
+    if MASK in tags:
+        masked = [Span(*tokens[at], None, unknown=True) for at, t in enumerate(tags) if t == MASK]
+        return sorted(spans_of(unmasked(tags), tokens, token_tags) + masked)
+    return [
+        Span(tokens[first][0], tokens[after - 1][1], name) for first, after, name in decode(tags)
+    ]
+
+
+def unmasked(tags: Sequence[str]) -> list[str]:
+    return [OUTSIDE if tag == MASK else tag for tag in tags]
+
+
+def spaced(words: Sequence[str], start: int) -> list[Offsets]:
+    """Where the words lie if they are joined by spaces, from `start` on."""
+    lengths = list(map(len, words))
+    starts = list(accumulate([length + 1 for length in lengths], initial=start))
+    return list(zip(starts, map(add, starts, lengths), strict=False))
+
+
+def located(words: Sequence[str], text: str, start: int) -> list[Offsets] | None:
+    """Where the words lie in a text at `start`, or None if it is not those words and whitespace."""
+    tokens, at = [], 0
+    for word in words:
+        found = text.find(word, at)
+        if found != at and (found < 0 or not text[at:found].isspace()):
+            return None
+        at = found + len(word)
+        tokens.append((start + found, start + at))
+    return None if text[at:].strip() else tokens
