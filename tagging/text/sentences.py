@@ -33,14 +33,21 @@ def find_sentences(
     text: str, tokens: Sequence[Offsets], abbreviations: frozenset[str] = frozenset()
 ) -> list[Offsets]:
     """The sentences as ranges of whole tokens. `abbreviations` are folded, with no last stop."""
-    if not tokens:
-        return []
+    starts = (
+        offset + start
+        for paragraph, offset in _paragraphs(text)
+        for start in _starts(paragraph, abbreviations)
+    )
+    return starting_at(tokens, starts)
+
+
+def starting_at(tokens: Sequence[Offsets], starts: Iterable[int]) -> list[Offsets]:
+    """Sentences that hold every token, with a break at each offset that is not inside one."""
     edges = {0, len(tokens)}
-    for paragraph, offset in _paragraphs(text):
-        for start in _starts(paragraph, abbreviations):
-            index = bisect_left(tokens, (offset + start, 0))
-            if index and tokens[index - 1][1] <= offset + start:
-                edges.add(index)
+    for start in starts:
+        index = bisect_left(tokens, (start, 0))
+        if index and tokens[index - 1][1] <= start:
+            edges.add(index)
     return [(tokens[first][0], tokens[after - 1][1]) for first, after in pairwise(sorted(edges))]
 
 
