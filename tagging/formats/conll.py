@@ -8,13 +8,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tagging.errors import InputError
+from tagging.formats import marks
 from tagging.formats.conll_layout import DOCSTART, Layout, Sentence, blocks
 from tagging.formats.documents import Draft
 from tagging.formats.options import ReadOptions
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.sentences import comment, documents
 from tagging.formats.source import BadLine, Match, Source
-from tagging.formats.token_rows import Rows, rows_of
+from tagging.formats.token_rows import check_labels, rows_of
 from tagging.formats.writer import BaseWriter
 from tagging.records import Record
 from tagging.schemes import SCHEMES
@@ -118,51 +119,28 @@ def read_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[tuple[Record
     return ((pair.gold, pair.predicted) for pair in read_tagged_pairs(path, encoding))
 
 
-class Writer(BaseWriter[tuple[str, Rows]]):
-    def encode(self, record: Record, notes: list[str]) -> tuple[str, Rows]:
+class Writer(BaseWriter[marks.Piece]):
+    def encode(self, record: Record, notes: list[str]) -> marks.Piece:
         scheme = SCHEMES[self.options.scheme]
         rows = rows_of(record, scheme)
         if "" in rows.words or _UNSAFE.search("".join(rows.words)):
             rows = rows_of(_with_safe_words(record, notes), scheme)
-        for span in record.spans or ():
-            if span.label and not span.label.isprintable():
-                raise InputError(f"The label {span.label!r} cannot stand in a column. Rename it.")
+        check_labels(record)
         lines = [f"{word}\t{tag}\n" for word, tag in zip(rows.words, rows.tags, strict=True)]
         for _, after in rows.sentences:
             lines[after - 1] += "\n"
-        return "".join(lines), rows
+        return marks.Piece("".join(lines), rows, _MARK, needs_mark=len(rows.sentences) > 1)
 
-    def decode(self, piece: tuple[str, Rows]) -> Record:
-        written, rows = piece
+    def decode(self, piece: marks.Piece) -> Record:
         words, tags = [], []
-        for sentence in written.split("\n\n")[:-1]:
+        for sentence in piece.text.split("\n\n")[:-1]:
             cells = sentence.replace("\n", "\t").split("\t")
             words += cells[::2]
             tags.append(cells[1::2])
-        return rows.read_back(words, tags)
+        return piece.rows.read_back(words, tags)
 
-    def save(self, pieces: Iterable[tuple[str, Rows]], target: Path) -> None:
-        """Documents get marks from the moment that one has two sentences, the earlier ones too."""
-        pieces = iter(pieces)
-        with target.open("w", encoding="utf-8", newline="\n") as file:
-            for written, rows in pieces:
-                if len(rows.sentences) > 1:
-                    break
-                file.write(written)
-            else:
-                return
-        unmarked = target.rename(target.with_name("unmarked"))
-        with (
-            unmarked.open(encoding="utf-8", newline="\n") as earlier,
-            target.open("w", encoding="utf-8", newline="\n") as file,
-        ):
-            last = "\n"
-            for line in earlier:
-                file.write(_MARK + line if last == "\n" else line)
-                last = line
-            file.write(_MARK + written)
-            file.writelines(_MARK + written for written, _ in pieces)
-        unmarked.unlink()
+    def save(self, pieces: Iterable[marks.Piece], target: Path) -> None:
+        marks.save(pieces, target, _MARK)
 
 
 def _with_safe_words(record: Record, notes: list[str]) -> Record:

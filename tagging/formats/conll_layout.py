@@ -16,7 +16,7 @@ DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#( [\w:. -]+ =( |$)|\s*new(doc|par)( |$))")
 _GAP = re.compile(r"[ \t]+")
 _HEADINGS = {"token", "tokens", "word", "words", "form"}
-_UPOS = re.findall(
+UPOS_TAGS = re.findall(
     r"\w+", "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 )
 _SAMPLE = 20_000  # lines
@@ -102,7 +102,7 @@ class Layout:
         # Parts of speech: a column of capitals, in sentences.
         capitals = sum(row[-1] == row[-1].upper() and not row[-1].isdigit() for row in rows)
         shaped = self.width == self.token + 2 and self.regular > 0.95
-        in_sentences = len(rows) > len(self._sample) > 1 or all(row[-1] in _UPOS for row in rows)
+        in_sentences = len(rows) > len(self._sample) > 1 or all(row[-1] in UPOS_TAGS for row in rows)
         return shaped and in_sentences and capitals > len(rows) * 0.95
 
     def style(self, column: int) -> TagStyle:

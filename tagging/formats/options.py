@@ -55,6 +55,8 @@ class WriteOptions(msgspec.Struct, frozen=True):
                 f"“{self.unknown}” is for formats with one tag a token, such as CoNLL, "
                 f"and not for {target.title}."
             )
+        if self.unknown == "drop-sentence" and self.format == "spacy":
+            raise InputError("A spaCy document keeps its whole text. Mask what is unknown instead.")
         if self.tokenizer and self.format != "huggingface":
             raise InputError("A subword tokenizer needs the format huggingface.")
         if self.subwords != "first" and not self.tokenizer:

@@ -29,7 +29,7 @@ def documents(
     sentences = blocks(islice(source.lines(), heading, None))
     draft = Draft(0, style)
     for number, lines in _cut_at_marks(sentences) if marked else sentences:
-        newdoc = _newdoc(lines) if marked and lines and lines[0][0] == "#" else None
+        newdoc = newdoc_in(lines) if marked and lines and lines[0][0] == "#" else None
         full = draft.length > _LONGEST or len(draft.tokens) > _MOST_TOKENS
         if (newdoc or full or not marked or not lines) and (draft.texts or draft.fault):
             yield draft.finish(source)
@@ -58,7 +58,7 @@ def comment(key: str, comments: Sequence[str]) -> str | None:
     return None
 
 
-def _newdoc(lines: list[str]) -> re.Match[str] | None:
+def newdoc_in(lines: list[str]) -> re.Match[str] | None:
     return next(filter(None, map(_NEWDOC.fullmatch, lines)), None)
 
 

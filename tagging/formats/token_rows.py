@@ -1,5 +1,6 @@
 """A record as words with one tag each, and back: what the token-based formats share."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import add
@@ -12,6 +13,7 @@ from tagging.schemes import OUTSIDE, Chunk, Scheme, decode
 from tagging.spans import Offsets, Span
 
 MASK = "_"  # the tag of a token about which nothing is known
+_BREAKS = re.compile(r"[\t-\r\x1c-\x1f\x85\u2028\u2029]|^\s|\s$")
 
 
 class Rows(NamedTuple):
@@ -51,6 +53,13 @@ def rows_of(record: Record, scheme: Scheme) -> Rows:
                 if span.unknown:
                     tags[first:after] = [MASK] * (after - first)
     return Rows(record, aligned.tokens, aligned.words, tags, aligned.sentences)
+
+
+def check_labels(record: Record, reserved: str = "") -> None:
+    """Refuses a label that would break a line of columns."""
+    for span in record.spans or ():
+        if span.label and (_BREAKS.search(span.label) or (reserved and reserved in span.label)):
+            raise InputError(f"The label {span.label!r} cannot stand in a column. Rename it.")
 
 
 def _encode(scheme: Scheme, chunks: list[Chunk], sentences: list[Offsets]) -> list[str]:

@@ -1,0 +1,164 @@
+"""spaCy's DocBin. A document keeps its exact text, and an unknown is a missing tag."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tagging import limits
+from tagging.errors import InputError
+from tagging.formats.conll_layout import UPOS_TAGS
+from tagging.formats.options import WriteOptions
+from tagging.formats.reports import Entry, Rejection
+from tagging.formats.source import Match, Source
+from tagging.formats.token_rows import MASK, Rows, rows_of
+from tagging.formats.writer import BaseWriter
+from tagging.records import Record
+from tagging.schemes import OUTSIDE, SCHEMES
+from tagging.spans import Span
+
+_OTHER_ATTRIBUTES = {"TAG": "tag_", "POS": "pos_", "LEMMA": "lemma_", "DEP": "dep_"}
+_FIELDS = ("id", "group", "time", "split")  # of a record, kept in a document's user_data
+
+
+def _spacy() -> Any:
+    try:
+        import spacy
+    except ImportError:
+        raise InputError("This format needs spaCy. Install goldspan[spacy].") from None
+    return spacy
+
+
+def recognises(source: Source) -> Match:
+    return Match.SURE if source.suffix == ".spacy" else Match.NO
+
+
+def read(source: Source) -> Iterator[Entry | Rejection]:
+    """A DocBin has no lines, so a document's number stands for one."""
+    spacy = _spacy()
+    try:
+        _check_size(source.path)
+        docs = spacy.tokens.DocBin(store_user_data=True).from_disk(source.path)
+        for number, doc in enumerate(docs.get_docs(spacy.vocab.Vocab()), 1):
+            try:
+                yield _entry(doc, number, source)
+            except InputError as error:
+                yield source.reject(number, error)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise InputError("The file is damaged, or is not a spaCy DocBin.") from None
+
+
+def _check_size(path: Path) -> None:
+    """spaCy unpacks the whole file into memory."""
+    unpacker, size = zlib.decompressobj(), 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 14):
+            size += len(unpacker.decompress(block))
+            if size > limits.UNZIPPED_BYTES:
+                raise InputError(
+                    f"The file unpacks to more than the limit of {limits.UNZIPPED_BYTES:,} bytes."
+                )
+
+
+def _entry(doc: Any, number: int, source: Source) -> Entry:
+    has_entities = doc.has_annotation("ENT_IOB")
+    has_tags = doc.has_annotation("POS") or doc.has_annotation("TAG")
+    groups = {
+        name: [(span.start_char, span.end_char, span.label_) for span in group]
+        for name, group in doc.spans.items()
+    }
+    record = _record(doc, token_tags=has_tags and not has_entities and "sc" not in groups)
+    spans = record.spans if has_entities else [span for span in record.spans or () if span.label]
+    if "sc" in groups and not doc.ents:  # where spaCy's span categorizer keeps its spans
+        spans = [Span(*each) for each in groups.pop("sc")]
+    elif not has_entities and not spans:
+        spans = None
+    others = {
+        name: [getattr(token, attribute) for token in doc if not token.is_space]
+        for name, attribute in _OTHER_ATTRIBUTES.items()
+        if doc.has_annotation(name)
+    }
+    if doc.has_annotation("DEP"):
+        others["HEAD"] = [token.head.idx for token in doc if not token.is_space]
+    fields = {key: doc.user_data[key] for key in _FIELDS if isinstance(doc.user_data.get(key), str)}
+    data = {str(key): repr(value) for key, value in doc.user_data.items() if key not in fields}
+    rest = {"token attributes": others, "span groups": groups, "cats": doc.cats, "user data": data}
+    rest = {what: found for what, found in rest.items() if found}
+    record = replace(record, spans=spans, meta={"spacy": rest} if rest else {}, **fields)
+    return source.entry(record, number, kept={what: len(found) for what, found in rest.items()})
+
+
+def _record(doc: Any, token_tags: bool) -> Record:
+    words = [token for token in doc if not token.is_space]
+    tokens = [(token.idx, token.idx + len(token)) for token in words]
+    if token_tags:
+        tags = [token.tag_ or token.pos_ for token in words]
+        spans = [Span(*at, tag or None, unknown=not tag) for at, tag in zip(tokens, tags, strict=True)]
+    else:
+        spans = [Span(ent.start_char, ent.end_char, ent.label_) for ent in doc.ents]
+        missing = (at for at, token in zip(tokens, words, strict=True) if not token.ent_iob)
+        spans += [Span(*at, None, unknown=True) for at in missing]
+    sentences = None
+    with suppress(ValueError):  # the document has no sentence boundaries
+        inked = ([token for token in each if not token.is_space] for each in doc.sents)
+        sentences = [(each[0].idx, each[-1].idx + len(each[-1])) for each in inked if each]
+    return Record(
+        text=doc.text, tokens=tokens, sentences=sentences, token_tags=token_tags, spans=sorted(spans)
+    )
+
+
+class Writer(BaseWriter[tuple[Any, bool]]):
+    """A DocBin is built in memory, where it takes about 100 bytes a token."""
+
+    holds = frozenset(("groups", "times"))
+    masks = True
+
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
+        self.spacy = _spacy()
+        self.vocab = self.spacy.vocab.Vocab()
+
+    def encode(self, record: Record, notes: list[str]) -> tuple[Any, bool]:
+        words, spaces, tags, starts = map(list, zip(*_tokens(rows_of(record, SCHEMES["bio"])), strict=True))
+        if record.token_tags:
+            tags = ["" if tag == MASK else tag for tag in tags]
+            marks = {"tags": tags, "pos": [tag if tag in UPOS_TAGS else "" for tag in tags]}
+        else:
+            marks = {"ents": [None if tag == MASK else tag for tag in tags]}
+        starts = [True, *starts[1:]]
+        doc = self.spacy.tokens.Doc(self.vocab, words, spaces, sent_starts=starts, **marks)
+        doc.user_data.update({key: value for key in _FIELDS if (value := getattr(record, key))})
+        return doc, record.token_tags
+
+    def decode(self, piece: tuple[Any, bool]) -> Record:
+        return _record(*piece)
+
+    def save(self, pieces: Iterable[tuple[Any, bool]], target: Path) -> None:
+        docs = (doc for doc, _ in pieces)
+        self.spacy.tokens.DocBin(store_user_data=True, docs=docs).to_disk(target)
+
+
+def _tokens(rows: Rows) -> Iterator[tuple[str, bool, str, bool]]:
+    """Each token's text, whether a space follows, its tag, and whether it starts a sentence.
+
+    Whatever else stands between two tokens is a token too, so that the text stays as it is.
+    """
+    text, outside = rows.record.text, MASK if rows.record.token_tags else OUTSIDE
+    firsts = {first for first, _ in rows.sentences[1:]}
+    reach = 0
+    for at, ((start, end), tag) in enumerate(zip(rows.tokens, rows.tags, strict=True)):
+        if reach < start:
+            masked = tag == MASK and rows.tags[at - 1] == MASK
+            inside = not rows.record.token_tags and (masked or tag.startswith("I-"))
+            yield text[reach:start], False, tag if inside else outside, False
+        following = rows.tokens[at + 1][0] if at + 1 < len(rows.tokens) else len(text)
+        space = end < following and text[end] == " "
+        yield text[start:end], space, tag, at in firsts
+        reach = end + space
+    if reach < len(text):
+        yield text[reach:], False, outside, False
