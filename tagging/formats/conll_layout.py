@@ -102,7 +102,9 @@ class Layout:
         # Parts of speech: a column of capitals, in sentences.
         capitals = sum(row[-1] == row[-1].upper() and not row[-1].isdigit() for row in rows)
         shaped = self.width == self.token + 2 and self.regular > 0.95
-        in_sentences = len(rows) > len(self._sample) > 1 or all(row[-1] in UPOS_TAGS for row in rows)
+        in_sentences = len(rows) > len(self._sample) > 1 or all(
+            row[-1] in UPOS_TAGS for row in rows
+        )
         return shaped and in_sentences and capitals > len(rows) * 0.95
 
     def style(self, column: int) -> TagStyle:

@@ -30,6 +30,9 @@ def documents(
     draft = Draft(0, style)
     for number, lines in _cut_at_marks(sentences) if marked else sentences:
         newdoc = newdoc_in(lines) if marked and lines and lines[0][0] == "#" else None
+        name = (newdoc[1] or "").strip() if newdoc else ""
+        if name and name == draft.id:
+            newdoc = None  # some treebanks repeat the mark before each of a document's sentences
         full = draft.length > _LONGEST or len(draft.tokens) > _MOST_TOKENS
         if (newdoc or full or not marked or not lines) and (draft.texts or draft.fault):
             yield draft.finish(source)
@@ -37,7 +40,7 @@ def documents(
             if marked and lines and not newdoc:
                 draft.notes.append("Began a new document here: the one before had grown too long.")
         if newdoc:
-            draft.id = (newdoc[1] or "").strip() or None
+            draft.id = name or None
         if lines and not draft.fault:
             if not draft.texts:
                 draft.line = number

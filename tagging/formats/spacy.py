@@ -98,7 +98,9 @@ def _record(doc: Any, token_tags: bool) -> Record:
     tokens = [(token.idx, token.idx + len(token)) for token in words]
     if token_tags:
         tags = [token.tag_ or token.pos_ for token in words]
-        spans = [Span(*at, tag or None, unknown=not tag) for at, tag in zip(tokens, tags, strict=True)]
+        spans = [
+            Span(*at, tag or None, unknown=not tag) for at, tag in zip(tokens, tags, strict=True)
+        ]
     else:
         spans = [Span(ent.start_char, ent.end_char, ent.label_) for ent in doc.ents]
         missing = (at for at, token in zip(tokens, words, strict=True) if not token.ent_iob)
@@ -108,7 +110,11 @@ def _record(doc: Any, token_tags: bool) -> Record:
         inked = ([token for token in each if not token.is_space] for each in doc.sents)
         sentences = [(each[0].idx, each[-1].idx + len(each[-1])) for each in inked if each]
     return Record(
-        text=doc.text, tokens=tokens, sentences=sentences, token_tags=token_tags, spans=sorted(spans)
+        text=doc.text,
+        tokens=tokens,
+        sentences=sentences,
+        token_tags=token_tags,
+        spans=sorted(spans),
     )
 
 
@@ -124,7 +130,9 @@ class Writer(BaseWriter[tuple[Any, bool]]):
         self.vocab = self.spacy.vocab.Vocab()
 
     def encode(self, record: Record, notes: list[str]) -> tuple[Any, bool]:
-        words, spaces, tags, starts = map(list, zip(*_tokens(rows_of(record, SCHEMES["bio"])), strict=True))
+        words, spaces, tags, starts = map(
+            list, zip(*_tokens(rows_of(record, SCHEMES["bio"])), strict=True)
+        )
         if record.token_tags:
             tags = ["" if tag == MASK else tag for tag in tags]
             marks = {"tags": tags, "pos": [tag if tag in UPOS_TAGS else "" for tag in tags]}
