@@ -1,0 +1,63 @@
+"""Taggers that score each tag of each token, and leave the rest to the lattice."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import ClassVar
+
+import numpy as np
+
+from tagging.lattice import Floats, Ints, Posterior, TagSet
+from tagging.records import Record
+from tagging.spans import Span
+from tagging.taggers.base import Tagger
+from tagging.taggers.sentences import BATCH_CELLS, Sentences
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ChainTagger(Tagger):
+    transitions: Floats  # as the lattice takes them, with the illegal ones forbidden
+
+    most_tokens: ClassVar[int] = 50_000  # in one batch
+
+    @abstractmethod
+    def emissions(self, sentences: Sentences) -> Floats:
+        """The score of each tag at each token."""
+
+    @cached_property
+    def tagset(self) -> TagSet:
+        return TagSet(self.labels, token_tags=self.token_tags)
+
+    def tag(self, records: Sequence[Record]) -> list[list[Span]]:
+        tokens = list(chain.from_iterable(record.tokens or () for record in records))
+        owners = _owners(records)
+        found: list[list[Span]] = [[] for _ in records]
+        for place, tags, posterior in self._decode(records):
+            chunks, offsets = self.tagset.chunks(tags), tokens[place]
+            chances = posterior.confidences(self.tagset, tags).round(4).tolist()
+            owned = owners[place].tolist()
+            for (first, after, label), chance in zip(chunks, chances, strict=True):
+                span = Span(offsets[first][0], offsets[after - 1][1], label, confidence=chance)
+                found[owned[first]].append(span)
+        return found
+
+    def doubts(self, records: Sequence[Record]) -> list[float]:
+        """The tokens that it expects to tag wrongly, which counts entities that it may miss."""
+        owners, doubts = _owners(records), np.zeros(len(records))
+        for place, tags, posterior in self._decode(records):
+            np.add.at(doubts, owners[place], 1 - posterior.marginals[np.arange(len(tags)), tags])
+        return [max(doubt, 0.0) for doubt in doubts.tolist()]
+
+    def _decode(self, records: Sequence[Record]) -> Iterator[tuple[slice, Ints, Posterior]]:
+        size = min(self.most_tokens, BATCH_CELLS // len(self.tagset))
+        for place, batch in Sentences.of(records).batches(size):
+            emissions = self.emissions(batch)
+            tags = batch.lattice.viterbi(emissions, self.transitions)
+            yield place, tags, batch.lattice.posterior(emissions, self.transitions)
+
+
+def _owners(records: Sequence[Record]) -> Ints:
+    """The number of each token's record."""
+    return np.repeat(np.arange(len(records)), [len(record.tokens or ()) for record in records])
