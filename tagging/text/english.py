@@ -6,15 +6,18 @@ def _words(listed: str) -> frozenset[str]:
 
 
 # These lead into what follows, so they never end a sentence.
-LEADING = _words(
+CONNECTIVES = _words("vs cf viz e.g i.e approx attn")
+# Nor do these when written as titles: "Ms. Berg", unlike "has MS." or "the rep."
+TITLES = _words(
     "mr mrs ms mx messrs mme mlle dr drs prof rev fr hon pres gov sen rep gen col lt maj capt sgt "
-    "cpl adm cmdr supt mt vs cf viz e.g i.e approx attn"
+    "cpl adm cmdr supt mt"
 )
+LEADING = CONNECTIVES | TITLES
 # These may end one. None is also an everyday word.
 ABBREVIATIONS = LEADING | _words(
     "jr sr esq st ave blvd rd hwy apt ste ft co corp inc ltd bros dept univ assn govt etc al "
     "jan feb apr jun jul aug sep sept oct nov dec tues thurs fri "
-    "calif fla conn ph.d misc acct appt pt pts hr hrs yr yrs wk wks oz lb lbs sq"
+    "pvt assoc calif fla conn ph.d misc acct appt pt pts hr hrs yr yrs wk wks oz lb lbs sq"
 )
 # These are abbreviations only before a number: "No. 5", but "I said no."
 BEFORE_NUMBER = _words(
@@ -29,6 +32,6 @@ STARTERS = _words(
     "where which while who why with would yes yet you your"
 )
 # A hyphen after these stays in its word: "e-mail", "non-profit".
-PREFIXES = _words("e x co re de un ex bi non pre pro mid sub anti post semi multi inter vice")
+PREFIXES = _words("e x co re de un ex bi non pre pro mid sub mis anti post semi multi inter vice")
 # A line that ends in one of these goes on in the next.
 LINKS = _words("a an and at by for from in of on or the to with")

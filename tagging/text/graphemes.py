@@ -17,7 +17,7 @@ _JOINING = regex.compile(rf"[{MARK}\p{{GCB=RI}}\p{{GCB=Prepend}}\p{{GCB=L}}\p{{G
 
 def runs(text: str) -> list[Offsets]:
     """Each stretch of the text between whitespace."""
-    return [run.span() for run in _RUN.finditer(text)]
+    return [run.span() for run in _RUN.finditer(text, concurrent=False)]
 
 
 def graphemes(text: str) -> list[Offsets]:

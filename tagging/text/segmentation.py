@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from tagging.records import Record
 from tagging.spans import Offsets
 from tagging.text import graphemes
 from tagging.text.normalization import STEPS, normalize
-from tagging.text.sentences import find_sentences
+from tagging.text.sentences import find_sentences, starting_at
 from tagging.text.words import word_tokenizer
 
 __all__ = ["STEPS", "TOKENIZERS", "Segmenter", "Segments"]
@@ -57,9 +58,11 @@ def _spacy(settings: Settings) -> Tokenize:
         import spacy
     except ImportError:
         raise InputError("spaCy is not installed. Run: pip install 'goldspan[spacy]'") from None
+    if not (settings.language.isascii() and settings.language.isalpha()):
+        raise InputError(f"spaCy cannot tokenize “{settings.language}”. Give a code, such as en.")
     try:
         tokenizer = spacy.blank(settings.language).tokenizer
-    except ImportError as error:
+    except (ImportError, AttributeError) as error:
         raise InputError(f"spaCy cannot tokenize “{settings.language}”: {error}") from None
     if hasattr(tokenizer, "add_special_case"):
         for stem in settings.stems():
@@ -99,6 +102,7 @@ class Segmenter:
             raise InputError(f"The tokenizer's settings cannot be used: {error}.") from None
         self.steps = tuple(normalize)
         self.tokenizer = tokenizer
+        self._form = lru_cache(maxsize=100_000)(self._normal_form)
         self._abbreviations = checked.stems()
         self._tokenize = TOKENIZERS[tokenizer].build(checked)
 
@@ -115,29 +119,35 @@ class Segmenter:
         sentences: list[Offsets] | None = None,
     ) -> Segments:
         """`tokens` and `sentences` are those that the document came with, if any."""
-        normalized = normalize(text, self.steps)
-        if self.tokenizer != "supplied" or not tokens:
-            tokens = self._tokenize(normalized.text)
-            if normalized.text != text or not text.isascii():
-                tokens = _whole(text, normalized.source(tokens))
-            sentences = None
-        return Segments(
-            tokens,
-            sentences or find_sentences(text, tokens, self._abbreviations),
-            None if normalized.text == text else self.forms(text, tokens),
-        )
+        if self.tokenizer != "supplied":
+            tokens = sentences = None
+        if not tokens:
+            tokens = self._tokens(text)
+            sentences = sentences and starting_at(tokens, (start for start, _ in sentences))
+        sentences = sentences or find_sentences(text, tokens, self._abbreviations)
+        return Segments(tokens, sentences, self.forms(text, tokens))
+
+    def _tokens(self, text: str) -> list[Offsets]:
+        # Capitals tell a code or an initial from a word, so case is folded only in the forms.
+        normalized = normalize(text, [step for step in self.steps if step != "casefold"])
+        tokens = self._tokenize(normalized.text)
+        if normalized.maps or not text.isascii():
+            return _whole(text, normalized.source(tokens))
+        return tokens
 
     def forms(self, text: str, tokens: Sequence[Offsets]) -> list[str] | None:
         """The tokens as normalized, or None if that changes none of them."""
+        if not self.steps:
+            return None
         words = [text[start:end] for start, end in tokens]
-        form_of = {word: self._form(word) for word in set(words)}
-        forms = [form_of[word] for word in words]
+        forms = list(map(self._form, words))
         return None if forms == words else forms
 
-    def _form(self, word: str) -> str:
+    def _normal_form(self, word: str) -> str:
         form = normalize(word, self.steps).text
         # NFKC can bring spaces in, and a token must never vanish or fill two columns of a file.
-        return word if form == word else "".join(form.split()) or word
+        space = " " if len(word.split()) > 1 else ""
+        return space.join(form.split()) or word
 
     def record(self, record: Record) -> Record:
         """The record with its tokens, sentences and forms filled in."""

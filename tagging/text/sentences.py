@@ -20,12 +20,13 @@ STOP = re.compile(
     r"(?: ?[:;]-?[()D](?!\w))?"  # a smiley belongs to the sentence before it
 )
 AHEAD = re.compile(r"(\s*+)[\"'“‘„«‹(\[¿¡*_ ]{0,4}+(\w{0,20})(\.?)")
-BEHIND = re.compile(r"(?<![\w.°'’/&-])[\w.°]+\Z")
+OPENERS = "\"'“‘„«‹([¿¡*_"
 LINE = re.compile(r"\S[^\n\r\v\f\x85\u2028\u2029]*")
-BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r[^\S\r]*+\r|[\f\u2029]")
+BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|\r[^\S\r]*+\r|\f|\u2029")
 ITEM = re.compile(rf"(?:[{BULLETS}] ?)?(\d{{1,2}}|[a-z])(\.\)|[.)])(?=\s)")
 NEXT_ITEM = re.compile(rf"(?<=\s){ITEM.pattern}")
 INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]")
+SHORTENED = english.ABBREVIATIONS | english.BEFORE_NUMBER
 SHORT_LINE = 45  # wrapped text runs wider than this
 
 
@@ -61,13 +62,17 @@ def _paragraphs(text: str) -> Iterator[tuple[str, int]]:
 
 def _starts(text: str, abbreviations: frozenset[str]) -> list[int]:
     """Where the sentences of one paragraph start."""
+    starts, ignored = [0], {0}
     lines = list(LINE.finditer(text))
-    items = list(_items(text, lines))
-    numbering = {item.start(2) for item in items}
-    starts = [0, *(item.start() for item in items), *_unwrapped(lines)]
+    if len(lines) > 1:
+        starts += _unwrapped(lines)
+    for item in _items(text, lines):
+        starts.append(item.start())
+        ignored.add(item.start(2))
     for stop in STOP.finditer(text):
-        if stop.start() not in numbering and _ends_sentence(text, stop, abbreviations):
-            starts.append(stop.end())
+        start, end = stop.span()
+        if end < len(text) and start not in ignored and _ends_sentence(text, stop, abbreviations):
+            starts.append(end)
     return starts
 
 
@@ -87,8 +92,6 @@ def _rank(number: str) -> int:
 
 def _unwrapped(lines: Sequence[re.Match[str]]) -> Iterator[int]:
     """The lines that the writer began, unlike those that a margin forced."""
-    if len(lines) < 2:
-        return
     widest = max(len(line[0]) for line in lines)
     is_list = widest < SHORT_LINE and not any(STOP.search(line[0]) for line in lines)
     for above, line in pairwise(lines):
@@ -100,11 +103,29 @@ def _unwrapped(lines: Sequence[re.Match[str]]) -> Iterator[int]:
 
 def _leads_on(line: str) -> bool:
     last = line.rsplit(maxsplit=1)[-1]
-    return last in english.LINKS or last.removesuffix(".").casefold() in english.LEADING
+    return last in english.LINKS or _leads(last.removesuffix("."))
+
+
+def _leads(word: str) -> bool:
+    last = word.rpartition(".")[2]
+    return word.lower() in english.CONNECTIVES or (
+        last.lower() in english.TITLES and last.istitle()
+    )
+
+
+def _is_starter(word: str, dot: str) -> bool:
+    initial = dot and len(word) == 1  # "J. A. Smith"
+    return word[0].isupper() and word.casefold() in english.STARTERS and not initial
+
+
+def _is_initials(word: str) -> bool:
+    return word.islower() and INITIALS.fullmatch(word) is not None
 
 
 def _ends_sentence(text: str, stop: re.Match[str], abbreviations: frozenset[str]) -> bool:
     marks = stop[1]
+    if text[stop.start() - 1] in "([":  # "[...]" and "(?)" are an editor's asides
+        return False
     ahead = AHEAD.match(text, stop.end())
     assert ahead is not None, "every part of the pattern is optional"
     gap, following, dotted = ahead.groups()
@@ -112,21 +133,22 @@ def _ends_sentence(text: str, stop: re.Match[str], abbreviations: frozenset[str]
         return True
     if not following:
         return bool(gap) and text[ahead.end(1) : ahead.end(1) + 1] not in ",;:"
-    behind = BEHIND.search(text, max(stop.start() - 40, 0), stop.start())
-    word = behind[0].casefold() if behind else ""
-    starter = following[0].isupper() and following.casefold() in english.STARTERS
-    starter = starter and not (dotted and len(following) == 1)  # "J. A. Smith"
-    if marks == ".":
-        if word in english.LEADING or (word in english.BEFORE_NUMBER and following[0].isdigit()):
+    # With the stop's first mark, so that a space before it leaves no word.
+    behind = text[max(stop.start() - 40, 0) : stop.start() + 1].rsplit(None, 1)[-1][:-1]
+    behind = behind.lstrip(OPENERS)
+    word = behind.casefold()
+    ordinary = len(word) > 1 and word not in SHORTENED and "." not in word
+    if marks == "." and (not ordinary or word in abbreviations):
+        if _leads(behind) or (word in english.BEFORE_NUMBER and following[0].isdigit()):
             return False
-        if word in english.ABBREVIATIONS or word in abbreviations or INITIALS.fullmatch(word):
-            return starter
+        if word in english.ABBREVIATIONS or word in abbreviations or _is_initials(word):
+            return _is_starter(following, dotted)
     if not gap:  # a forgotten space, unless this is a name such as "System.Out"
-        return len(following) > 1 and (starter or following.casefold() in english.LEADING)
+        return len(following) > 1 and (_is_starter(following, dotted) or _leads(following))
     if marks.count(".") in (2, 3) or marks == "…":  # an ellipsis may be only a pause
-        return starter and following != "I"
+        return following[0].isupper() and following != "I"
     if following[0].islower():
         # People write without capitals, but "Yahoo! in" and "“Why?” she said" go on.
         plain = stop.end() == stop.end(1)
-        return plain and not (marks == "!" and behind is not None and behind[0].istitle())
+        return plain and not (marks == "!" and behind.istitle())
     return True
