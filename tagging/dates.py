@@ -79,7 +79,8 @@ def _read(text: str, day_first: bool | None, year: int | None) -> str:
         raise ValueError("it is too long. Write it like 2026-06-18")
     if re.match(r"(19|20)\d{6}T", text):
         return datetime.fromisoformat(text).isoformat()
-    text = text.lower()
+    # C and Java print the year last: "Thu Jun 18 14:05:00 UTC 2026".
+    text = re.sub(r"( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})\Z", r"\2\1", text.lower())
     weekday, clock = WEEKDAY.match(text), CLOCK.search(text)
     spelled = text[weekday.end() if weekday else 0 : clock.start() if clock else None]
     day = _date(spelled, day_first, year)

@@ -18,6 +18,7 @@ __all__ = ["KINDS", "check", "offer", "read_time"]
 KINDS = ("date", "number", "text", "choice")
 DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 HALF_A_YEAR = timedelta(days=183)
+TWENTY_YEARS = timedelta(days=7305)
 LARGEST = 2**53  # past this a browser rounds whole numbers
 SCALES = {"thousand": 10**3, "million": 10**6}  # a billion is not the same everywhere
 SMALL_NUMBERS = (
@@ -80,17 +81,20 @@ def _check_kind(kind: str) -> None:
 
 
 def _offer_date(quote: str, event_time: str | None, day_first: bool | None) -> str | None:
-    if event_time is None:
+    if re.search(r"\d{4}", quote):
         return read_time(quote, day_first)
+    if event_time is None:
+        return None
     today = date.fromisoformat(event_time[:10])
     if (away := DAYS_AWAY.get(quote.strip().lower())) is not None:
         return (today + timedelta(days=away)).isoformat()
+    # A year or century that the words leave out is supplied only near the document's time:
+    # "28 December" in a note of 3 January may well be last year's, and 3/14/55 a birthday.
     try:
-        return read_time(quote, day_first)
+        offered, reach = read_time(quote, day_first), TWENTY_YEARS
     except InputError:
-        offered = read_time(quote, day_first, year=today.year)
-    # "28 December" in a note of 3 January may well be last year's.
-    return offered if abs(date.fromisoformat(offered[:10]) - today) <= HALF_A_YEAR else None
+        offered, reach = read_time(quote, day_first, year=today.year), HALF_A_YEAR
+    return offered if abs(date.fromisoformat(offered[:10]) - today) <= reach else None
 
 
 def _choice(entered: str, choices: Sequence[str]) -> str:

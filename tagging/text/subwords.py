@@ -110,6 +110,8 @@ class Subwords:
         cut = self._tokenizer.encode(self._space + word, add_special_tokens=False)
         if not cut.ids:  # the tokenizer drops the word, and its tag would go with it
             cut = self._tokenizer.encode(self._space + "_", add_special_tokens=False)
+        if not cut.ids:
+            raise InputError(f"The tokenizer has no piece for “{shorten(word)}”, not even unknown.")
         starts = [max(start - len(self._space), 0) for start, _ in cut.offsets]
         ends = [end - len(self._space) for _, end in cut.offsets]
         # The pieces cover the word even if the tokenizer strips an accent from its edge.
@@ -160,8 +162,8 @@ def _spread(tag: str | None, count: int, strategy: str) -> list[str | None]:
         return [tag] + [None] * (count - 1)
     if tag is None or tag == OUTSIDE or not is_entity_tag(tag):
         return [tag] * count
-    first, last = PROPAGATED[tag[0]]
-    return [prefix + tag[1:] for prefix in first + "I" * (count - 2) + last]
+    ends = PROPAGATED[tag[0]]
+    return [prefix + tag[1:] for prefix in ends[0] + "I" * (count - 2) + ends[1]]
 
 
 def _pack(aligned: Aligned, edges: list[int], room: int) -> Iterator[Offsets]:

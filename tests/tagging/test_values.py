@@ -17,6 +17,8 @@ def test_a_date_without_a_year_takes_the_documents():
 
 def test_a_date_that_may_be_another_years_is_unknown():
     assert offered("date", "28 December", event_time="2026-01-03") is None
+    assert offered("date", "3/14/55") is offered("date", "3/14/25", event_time=None) is None
+    assert offered("date", "3/14/25") == "2025-03-14"
 
 
 @pytest.mark.parametrize("quote", ["next Friday", "03/04", "June", "31 June", "Friday 18 June"])

@@ -4,7 +4,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 from tagging.alignment import Aligned
 from tagging.errors import InputError
@@ -150,3 +150,9 @@ def test_what_is_no_tokenizer_is_refused_by_name(tmp_path):
     for path in (tmp_path, tmp_path / "notes.txt", tmp_path / "missing" / "tokenizer.json"):
         with pytest.raises(InputError, match=r"cannot be loaded.*tokenizer\.json"):
             Subwords.load(str(path))
+
+
+def test_a_tokenizer_with_no_piece_for_a_word_is_refused():
+    model = Subwords(Tokenizer(models.BPE({"a": 0}, [])).to_str())
+    with pytest.raises(InputError, match="no piece for “b”"):
+        cut(model, "a b")
