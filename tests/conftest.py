@@ -1,4 +1,30 @@
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+pytest.register_assert_rewrite("tests.building", "tests.installation")
+
+
+@pytest.fixture(autouse=True)
+def own_home(settings, tmp_path_factory):
+    """Rows are rolled back after a test, so the files that go with them must not be met again."""
+    settings.HOME = tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture
+def layer(db):
+    """An empty flat span layer in the project "notes", with PER, LOC and ORG, for two people."""
+    from tests.building import make_layer
+
+    return make_layer()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """An empty home and database, for the real `goldspan` program."""
+    from tests.installation import Installation
+
+    with Installation(tmp_path / "home") as made:
+        yield made

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+EXTRAS ?= dev,spacy,interop
+BIN := .venv/bin
+
+.PHONY: demo install install-dev test lint
+
+demo: install
+	$(BIN)/goldspan demo
+
+install: .venv/installed
+
+install-dev: .venv/installed-dev
+
+test: install-dev
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| $(BIN)/playwright install chromium \
+		|| { echo "The tests need Chromium. On Debian: apt-get install chromium"; exit 1; }
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
+	touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""The web application: tables, rules, and the four doors onto them."""

@@ -1,0 +1,3 @@
+from annotation.commands import main
+
+main(prog_name="goldspan")

@@ -1,0 +1,1 @@
+"""The API under /api/v1/. Each module lists its routes in `urlpatterns`."""

@@ -1,0 +1,60 @@
+"""The OpenAPI description, made from the same Structs that the calls read and write."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+
+from annotation.api.errors import Problem
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_components: dict[str, Any] = {}
+
+
+def described(
+    name: str,
+    *,
+    body: Any = None,
+    query: type[msgspec.Struct] | None = None,
+    returns: Any = None,
+    status: int = 200,
+    files: bool = False,
+) -> Callable[[F], F]:
+    """Describe a call. Its docstring is its explanation; `returns=bytes` means a download."""
+    request = None
+    if files:
+        upload = {"type": "array", "items": {"type": "string", "format": "binary"}}
+        properties = {"file": upload, **(_fields(body)["properties"] if body else {})}
+        request = {"multipart/form-data": {"type": "object", "properties": properties}}
+    elif body:
+        request = {"application/json": _schema(body)}
+    responses: dict[Any, Any] = {"4XX": _schema(Problem)}
+    if returns is bytes:
+        responses[status, "application/octet-stream"] = {"type": "string", "format": "binary"}
+    else:
+        responses[status] = _schema(returns) if returns else None
+    fields = _fields(query) if query else {"properties": {}}
+    parameters = [
+        OpenApiParameter(field, schema, required=field in fields.get("required", ()))
+        for field, schema in fields["properties"].items()
+    ]
+    return extend_schema(name, parameters, request, responses)
+
+
+def add_components(result: dict[str, Any], **context: Any) -> dict[str, Any]:
+    result.setdefault("components", {})["schemas"] = dict(sorted(_components.items()))
+    return result
+
+
+def _schema(shape: Any) -> dict[str, Any]:
+    template = "#/components/schemas/{name}"
+    (schema,), components = msgspec.json.schema_components([shape], ref_template=template)
+    _components.update(components)
+    return schema
+
+
+def _fields(shape: Any) -> dict[str, Any]:
+    fields: dict[str, Any] = _components[_schema(shape)["$ref"].rpartition("/")[2]]
+    return fields

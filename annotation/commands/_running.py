@@ -1,0 +1,96 @@
+"""What all commands share: the database, --json, progress and the exit status."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagging.errors import InputError
+
+if TYPE_CHECKING:
+    from annotation.models import Job
+
+FAILED, SOME_REJECTED = 1, 3
+
+layer_option = click.option("--layer", help="The layer, if the project has several.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A command's result, for programs and for people."""
+
+    data: Mapping[str, Any]
+    text: str
+    status: int = 0
+
+
+def reports(run: Callable[..., Outcome]) -> Callable[..., None]:
+    """Give a command --json, print its outcome or its error, and exit with the right status."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+    @wraps(run)
+    def command(as_json: bool, **options: Any) -> None:
+        try:
+            outcome = run(**options)
+        except InputError as error:
+            say(f"Error: {error}")
+            outcome = Outcome({"error": str(error)}, "", FAILED)
+        if as_json or outcome.text:
+            click.echo(json.dumps(outcome.data) if as_json else outcome.text)
+        sys.exit(outcome.status)
+
+    return command
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def open_database() -> None:
+    """Start Django and bring the database up to date. Call it before importing any model."""
+    import django
+    from django.db import OperationalError
+
+    try:
+        django.setup()
+        from annotation.site.schema import migrate
+
+        migrate()
+    except OperationalError as error:
+        raise InputError(f"The database cannot be opened: {error}") from None
+    except OSError as error:
+        raise InputError(f"GOLDSPAN_HOME cannot be used: {error}") from None
+
+
+def run_job(job: "Job") -> dict[str, Any]:
+    """Run a job in the foreground, with a progress bar on a terminal, and give its result."""
+    from tqdm import tqdm
+
+    from annotation.domain import jobs
+
+    shape = "{desc} {percentage:3.0f}% {bar} {elapsed}"
+    with tqdm(total=1, desc=job.title, bar_format=shape, leave=False, disable=None) as bar:
+        jobs.run_here(job, lambda fraction: bar.update(fraction - bar.n))
+    if job.state != job.State.DONE:
+        raise InputError(job.error or f"{job.title} was cancelled.")
+    return job.result or {}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def figure(score: float | None) -> str:
+    return "not defined" if score is None else f"{100 * score:.2f}"
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Names to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    )

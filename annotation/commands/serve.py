@@ -1,0 +1,25 @@
+"""Serve the pages and the API.
+
+It migrates the database first. Without GOLDSPAN_REDIS_URL it also runs the embedded worker.
+"""
+
+import click
+
+from annotation.commands._running import Outcome, open_database, reports, say
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--processes", type=click.IntRange(1), default=2, show_default=True)
+@reports
+def command(host: str, port: int, processes: int) -> Outcome:
+    open_database()
+    from django.conf import settings
+
+    from annotation.site import server
+
+    listener = server.listen(host, port)
+    url = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server.serve(listener, processes=processes, on_ready=lambda: say(f"Goldspan is at {url}/"))
+    return Outcome({"url": url}, "")

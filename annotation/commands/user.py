@@ -1,0 +1,59 @@
+"""Add users and make their API tokens."""
+
+import sys
+
+import click
+
+from annotation.commands._running import Outcome, open_database, reports
+
+
+@click.group()
+def command() -> None:
+    pass
+
+
+@command.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Of the installation, and so of every project.")
+@click.option("--project", help="A project to put the user in.")
+@click.option("--role", type=click.Choice(["annotator", "adjudicator", "admin"]))
+@click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+@reports
+def add(
+    name: str, admin: bool, project: str | None, role: str | None, password_stdin: bool
+) -> Outcome:
+    """Add a user, or give one who exists a role or a password."""
+    if role and not project:
+        raise click.UsageError("--role needs --project.")
+    open_database()
+    from annotation.domain import people, projects
+    from annotation.models import Role, User
+
+    found = projects.find(project) if project else None
+    known = User.objects.filter(username=name).first()
+    password = None
+    if password_stdin:
+        password = sys.stdin.readline().rstrip("\r\n")
+    elif sys.stdin.isatty() and not (known and known.has_usable_password()):
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    user = people.add_user(name=name, password=password, admin=admin)
+    lines = [f"{'Updated' if known else 'Added'} {name}."]
+    if found:
+        role = role or "annotator"
+        people.set_role(project=found, user=user, role=Role[role.upper()])
+        lines.append(f"Role in {found.slug}: {role}.")
+    if not user.has_usable_password():
+        lines.append("To sign in they need a password: run this again with --password-stdin.")
+    return Outcome({"user": name, "admin": user.is_admin, "role": role}, " ".join(lines))
+
+
+@command.command()
+@click.argument("name")
+@reports
+def token(name: str) -> Outcome:
+    """Print a new API token. It cannot be shown again."""
+    open_database()
+    from annotation.domain import people
+
+    made = people.new_token(user=people.find(name))
+    return Outcome({"token": made}, made)

@@ -1,0 +1,1 @@
+"""Every rule and every write, as plain functions: one module a subject."""

@@ -1,0 +1,167 @@
+"""One person's work on a task: showing it to them, saving it and skipping it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import Case, Value, When
+from django.utils import timezone
+
+from annotation.domain import gold, marks, queue, records, segments
+from annotation.domain.actions import log
+from annotation.domain.errors import Clash
+from annotation.domain.shares import Share
+from annotation.models import Annotation, Task
+from tagging.spans import Offsets, Span, clusters
+
+
+class DocumentView(msgspec.Struct):
+    id: str
+    text: str
+    group: str
+    time: str | None
+
+
+class AnnotationView(msgspec.Struct):
+    """All that an annotator may see of a task: nothing of anyone else's work, and no gold."""
+
+    id: int
+    revision: int
+    state: str
+    layer_version: int
+    document: DocumentView
+    tokens: list[Offsets]
+    sentences: list[Offsets]
+    spans: list[Span]
+    suggestions: list[Span]
+    dismissed: list[Span]
+    note: str
+    returned: str
+    seconds: float
+
+
+def view(annotation: Annotation) -> AnnotationView:
+    task = annotation.task
+    document, labels = task.document, task.layer.label_set
+    spans, dismissed = labels.unpack(annotation.spans), labels.unpack(annotation.dismissed)
+    found = segments.of_task(task)
+    return AnnotationView(
+        id=annotation.id,
+        revision=annotation.revision,
+        state=annotation.state,
+        layer_version=task.layer.version,
+        document=DocumentView(
+            document.external_id, document.text, document.group, document.time or None
+        ),
+        tokens=found.tokens,
+        sentences=found.sentences,
+        spans=spans,
+        suggestions=_unanswered(_suggestions(annotation), spans, dismissed),
+        dismissed=dismissed,
+        note=annotation.note,
+        returned=annotation.returned,
+        seconds=annotation.seconds,
+    )
+
+
+def save(
+    *,
+    annotation: Annotation,
+    revision: int,
+    spans: Sequence[Span],
+    submit: bool = False,
+    seconds: float | None = None,
+    note: str | None = None,
+    dismissed: Sequence[Span] | None = None,
+) -> None:
+    """Replace the spans that `revision` had. Submitted work that is revised stays submitted."""
+    task = annotation.task
+    layer, labels = task.layer, task.layer.label_set
+    before = labels.unpack(annotation.spans)
+    spans = marks.checked(task, spans, before=before)
+    submitted = submit or annotation.state == Annotation.State.SUBMITTED
+    changes: dict[str, Any] = {
+        "spans": labels.pack(spans),
+        "state": Annotation.State.SUBMITTED if submitted else Annotation.State.DRAFT,
+        "note": annotation.note if note is None else note,
+    }
+    if dismissed is not None:
+        changes["dismissed"] = labels.pack(
+            span.bare() for span in dismissed if span.label in labels.by_name
+        )
+    with transaction.atomic():
+        if not _write(annotation, revision, changes, seconds):
+            return
+        log(
+            "annotation:submitted" if submitted else "draft:saved",
+            by=annotation.annotator,
+            layer=layer,
+            task_id=task.id,
+            added=labels.rows(sorted(set(spans) - set(before))),
+            removed=labels.rows(sorted(set(before) - set(spans))),
+        )
+        if submitted:
+            gold.refresh(layer, [task.id])
+            if not annotation.hidden_check and (annotation.note or any(s.comment for s in spans)):
+                Task.objects.filter(id=task.id).update(flagged=True)
+
+
+@transaction.atomic
+def skip(*, annotation: Annotation, reason: str = "") -> None:
+    """Give the task's place to someone else. The spans are kept, but count for nothing."""
+    task = annotation.task
+    changes = {"state": Annotation.State.SKIPPED, "note": reason}
+    if _write(annotation, annotation.revision, changes):
+        log("annotation:skipped", by=annotation.annotator, layer=task.layer, task_id=task.id)
+        gold.refresh(task.layer, [task.id])
+
+
+def _write(
+    annotation: Annotation, revision: int, changes: dict[str, Any], seconds: float | None = None
+) -> bool:
+    """Write on top of `revision`. False if a repeat of this request has done so already."""
+    now = timezone.now()
+    columns = changes | {"revision": revision + 1, "updated": now, "leased_until": None}
+    if seconds is not None:
+        columns["seconds"] = max(seconds, annotation.seconds)
+    if changes["state"] == Annotation.State.SUBMITTED:
+        columns |= {"submitted_at": annotation.submitted_at or now, "returned": ""}
+    elif changes["state"] == Annotation.State.DRAFT:
+        renewed = When(leased_until__isnull=False, then=Value(queue.lease_end()))
+        columns["leased_until"] = Case(renewed)
+    if Annotation.objects.filter(id=annotation.id, revision=revision).update(**columns):
+        for name in (*changes, "revision"):
+            setattr(annotation, name, columns[name])
+        return True
+    annotation.refresh_from_db(fields=[*changes, "revision", "spans", "dismissed", "returned"])
+    if all(getattr(annotation, name) == value for name, value in changes.items()):
+        return False
+    raise Clash(
+        "This annotation has been changed elsewhere, such as in another tab.", view(annotation)
+    )
+
+
+def _suggestions(annotation: Annotation) -> list[Span]:
+    """Test documents and a share of the rest are done unaided, so the tagger can be judged."""
+    task = annotation.task
+    if (
+        task.document.split == "test"
+        or not task.batch.suggestions
+        or Share.BLIND.includes(task.document_id, task.layer.blind_share)
+    ):
+        return []
+    found = records.suggestions_for(task.layer, [task.id]).get(task.id, [])
+    labels = task.layer.label_set.by_name
+    found = [span for span in found if span.label and not labels[span.label].retired]
+    if found and not annotation.suggested and annotation.state == Annotation.State.DRAFT:
+        Annotation.objects.filter(id=annotation.id).update(suggested=True)
+    return found
+
+
+def _unanswered(suggestions: list[Span], spans: list[Span], dismissed: list[Span]) -> list[Span]:
+    """The suggestions that the person has neither rejected nor marked over."""
+    marked, rejected = set(spans), {span.bare() for span in dismissed}
+    left = [span for span in suggestions if span.bare() not in rejected]
+    untouched = (group for group in clusters([*left, *spans]) if marked.isdisjoint(group))
+    return [span for group in untouched for span in group]

@@ -1,0 +1,81 @@
+"""Loading what a task's gold follows from."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from annotation.models import Annotation, Decision, Layer, Task
+from tagging.gold import Outcome, settle
+from tagging.records import Ruling
+from tagging.spans import Span
+
+
+@dataclass(slots=True)
+class Evidence:
+    text: str
+    wanted: int
+    review: bool
+    imported: list[Span] | None
+    annotations: dict[str, list[Span]] = field(default_factory=dict)  # by annotator's id
+    leases: int = 0
+    rulings: list[Ruling] = field(default_factory=list)
+
+    def outcome(self) -> Outcome:
+        return settle(
+            self.annotations, wanted=self.wanted, imported=self.imported, rulings=self.rulings
+        )
+
+
+def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
+    """Each task's evidence. Others who would change its gold wait for this transaction."""
+    labels = layer.label_set
+    tasks = Task.objects.filter(id__in=task_ids).order_by("id")
+    rows = tasks.select_for_update(of=["self"], no_key=True).values_list(
+        "id", "document__text", "wanted", "review", "imported"
+    )
+    found = {
+        pk: Evidence(text, wanted, review, labels.unpack(imported) if imported else None)
+        for pk, text, wanted, review, imported in rows
+    }
+    work = Annotation.objects.filter(task_id__in=task_ids, hidden_check=False)
+    for pk, annotator, state, lease, spans in work.values_list(
+        "task_id", "annotator_id", "state", "leased_until", "spans"
+    ):
+        if state == Annotation.State.SUBMITTED:
+            found[pk].annotations[str(annotator)] = labels.unpack(spans)
+        elif lease:
+            found[pk].leases += 1
+    for pk, rulings in rulings_of(layer, task_ids).items():
+        found[pk].rulings = rulings
+    return found
+
+
+def rulings_of(layer: Layer, task_ids: Collection[int]) -> dict[int, list[Ruling]]:
+    """The decisions that stand on each task, oldest first."""
+    unpack = layer.label_set.unpack
+    standing = Decision.objects.filter(task_id__in=task_ids, undone=False).order_by("id")
+    rulings = defaultdict(list)
+    for pk, start, end, spans, weighed, spared, by, reason, bulk in standing.values_list(
+        "task_id", "start", "end", "spans", "weighed", "spared", "by__username", "reason", "bulk"
+    ):
+        rulings[pk].append(
+            Ruling(
+                start, end, unpack(spans), unpack(weighed), unpack(spared), by or "", reason, bulk
+            )
+        )
+    return rulings
+
+
+def decision_row(layer: Layer, task_id: int, ruling: Ruling) -> dict[str, object]:
+    """A ruling as the columns of a Decision."""
+    pack = layer.label_set.pack
+    return {
+        "task_id": task_id,
+        "start": ruling.start,
+        "end": ruling.end,
+        "spans": pack(ruling.spans),
+        "weighed": pack(ruling.weighed),
+        "spared": pack(ruling.spared),
+        "reason": ruling.reason,
+        "bulk": ruling.bulk,
+    }

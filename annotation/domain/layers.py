@@ -1,0 +1,56 @@
+"""Making and finding layers."""
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+
+from annotation.domain.actions import log
+from annotation.domain.errors import Clash
+from annotation.domain.names import check_path_name
+from annotation.models import Batch, Layer, Project, User
+from tagging.errors import InputError
+
+MAIN_BATCH = "Main"
+
+
+def find(project: Project, name: str | None) -> Layer:
+    """The named layer or, with no name, the project's only one."""
+    layers = list(project.layers.all())
+    matching = [layer for layer in layers if name in (None, layer.name)]
+    if len(matching) == 1:
+        return matching[0]
+    if not layers:
+        raise InputError(f"“{project.name}” has no layer yet. Import some documents first.")
+    problem = f"has no layer “{name}”" if name else "has several layers, so name one"
+    raise InputError(f"“{project.name}” {problem}: {', '.join(each.name for each in layers)}.")
+
+
+@transaction.atomic
+def create(
+    *,
+    project: Project,
+    name: str,
+    kind: str = Layer.Kind.SPANS,
+    annotators: int = 1,
+    by: User | None = None,
+) -> Layer:
+    check_path_name("layer", name, longest=60)
+    try:
+        layer = Layer.objects.create(project=project, name=name, kind=kind)
+    except IntegrityError:
+        raise Clash(f"“{project.name}” already has a layer “{name}”.") from None
+    Batch.objects.create(layer=layer, name=MAIN_BATCH, annotators=annotators)
+    log("layer:created", by=by, layer=layer)
+    return layer
+
+
+def main_batch(layer: Layer) -> Batch:
+    """Where new tasks go."""
+    return layer.batches.earliest("id")
+
+
+def next_version(layer: Layer) -> int:
+    """Begin a new version of the labels, rules and guidelines. Call it inside a transaction."""
+    Layer.objects.filter(id=layer.id).update(version=F("version") + 1)
+    layer.refresh_from_db(fields=["version"])
+    layer.forget_labels()
+    return layer.version

@@ -1,0 +1,27 @@
+"""What may be a name."""
+
+import re
+
+from tagging.errors import InputError
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def check_name(thing: str, name: str, *, longest: int) -> None:
+    """Any text on one line."""
+    if not name or name != name.strip() or _CONTROL.search(name):
+        raise InputError(
+            f"{name[:longest]!r} cannot name a {thing}: use one line of text, with no space at "
+            "either end."
+        )
+    if len(name) > longest:
+        raise InputError(f"A {thing}'s name can have at most {longest} characters.")
+
+
+def check_path_name(thing: str, name: str, *, longest: int) -> None:
+    """A name that also stands in an address or names a file."""
+    check_name(thing, name, longest=longest)
+    if not re.fullmatch(r"\w[\w. -]*", name):
+        raise InputError(
+            f"“{name}” cannot name a {thing}: use letters, digits, spaces, dots and hyphens."
+        )

@@ -1,0 +1,151 @@
+"""Tasks as Records, for exports, metrics and taggers."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from enum import Flag, auto
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+from msgspec.structs import replace
+
+from annotation.domain import evidence, gold, segments
+from annotation.domain.jobs import Progress
+from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, bulk
+from annotation.models.snapshot import snapshot
+from tagging.records import Record, Work
+from tagging.spans import Span
+from tagging.text.segmentation import Segments
+
+_COLUMNS = (
+    *("id", "state", "wanted", "imported", "base_version", "unasked", "tokenization_id"),
+    *("document_id", "document__external_id", "document__text", "document__supplied"),
+    *("document__group", "document__time", "document__split", "document__meta"),
+)
+
+
+class Part(Flag):
+    """What to load beside each document and, where its task is finished, its gold."""
+
+    GOLD = 0
+    TOKENS = auto()
+    WORK = auto()  # annotations and decisions
+    SUGGESTIONS = auto()
+    ALL = TOKENS | WORK | SUGGESTIONS
+
+
+def stream(
+    layer: Layer,
+    tasks: QuerySet[Task] | None = None,
+    parts: Part = Part.TOKENS,
+    progress: Progress | None = None,
+) -> Iterator[tuple[int, Record]]:
+    """Each task's id and record, in the order of import and in bounded memory."""
+    for chunk in chunks(layer, tasks, parts, progress):
+        yield from chunk.items()
+
+
+def chunks(
+    layer: Layer,
+    tasks: QuerySet[Task] | None = None,
+    parts: Part = Part.TOKENS,
+    progress: Progress | None = None,
+) -> Iterator[dict[int, Record]]:
+    tasks = layer.tasks.all() if tasks is None else tasks
+    total, done = tasks.count() if progress else 0, 0
+    for ids in bulk.id_chunks(tasks, by="document_id"):
+        yield load(layer, ids, parts)
+        done += len(ids)
+        if progress:
+            progress(done / max(total, done))
+
+
+def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> dict[int, Record]:
+    """The records of these tasks, by task id."""
+    with snapshot():
+        layer.forget_labels()
+        tasks = Task.objects.filter(id__in=task_ids).order_by("document_id")
+        rows = list(tasks.values_list(*_COLUMNS, named=True))
+        settled = gold.of_tasks(layer, task_ids)
+        # Which labels gold from annotators speaks of is written on their annotations.
+        annotated = [row.id for row in rows if Part.WORK in parts or not row.imported]
+        work = work_on(layer, annotated, with_spans=Part.WORK in parts)
+        rulings = evidence.rulings_of(layer, task_ids) if Part.WORK in parts else {}
+        suggested = suggestions_for(layer, task_ids) if Part.SUGGESTIONS in parts else {}
+    segmented = _segments(layer, rows) if Part.TOKENS in parts else {}
+    records = {}
+    for row in rows:
+        done = row.state == Task.State.DONE
+        found = segmented.get(row.id)
+        record = Record(
+            id=row.document__external_id,
+            text=row.document__text,
+            group=row.document__group,
+            time=row.document__time or None,
+            split=row.document__split,
+            meta=msgspec.json.decode(row.document__meta),
+            tokens=found.tokens if found else None,
+            sentences=found.sentences if found else None,
+            forms=found.forms if found else None,
+            token_tags=layer.token_tags,
+            spans=list(settled[row.id]) if done else None,
+            derived=done and not row.imported,
+            wanted=row.wanted,
+            annotations=work[row.id],
+            decisions=rulings.get(row.id, []),
+            suggestions=suggested.get(row.id),
+        )
+        if done and (unasked := _unasked(layer, row, record)):
+            record = replace(record, unasked=unasked)
+        if Part.WORK not in parts and record.annotations:
+            record = replace(record, annotations=[])
+        records[row.id] = record
+    return records
+
+
+def work_on(
+    layer: Layer, task_ids: Collection[int], *, with_spans: bool = True
+) -> dict[int, list[Work]]:
+    """Each task's annotations, but for drafts that were never touched."""
+    labels = layer.label_set
+    rows = Annotation.objects.filter(task_id__in=task_ids, revision__gt=0).order_by("id")
+    work = defaultdict(list)
+    for row in rows.values_list(
+        *("task_id", "annotator__username", "spans", "state", "note", "seconds", "hidden_check"),
+        *("version", "imported", "unasked"),
+    ):
+        task_id, name, spans, state, note, seconds, check, version, imported, listed = row
+        unasked = labels.unasked(version, imported=imported, listed=listed)
+        marked = labels.unpack(spans) if with_spans else []
+        work[task_id].append(Work(name, marked, state, note, seconds, check, unasked))
+    return work
+
+
+def suggestions_for(layer: Layer, task_ids: Collection[int]) -> dict[int, list[Span]]:
+    """Each task's newest suggestions, where it has any."""
+    rows = Suggestion.objects.filter(task_id__in=task_ids).order_by("id")
+    newest = dict(rows.values_list("task_id", "spans"))
+    return {pk: layer.label_set.unpack(spans) for pk, spans in newest.items()}
+
+
+def _unasked(layer: Layer, row: Any, record: Record) -> tuple[str, ...]:
+    """The labels that nobody has looked for in a finished task."""
+    imported = bool(row.imported)
+    names = layer.label_set.unasked(row.base_version, imported=imported, listed=row.unasked)
+    for work in () if imported else record.submitted():
+        names = tuple(name for name in names if name in work.unasked)
+    return names
+
+
+def _segments(layer: Layer, rows: list[Any]) -> dict[int, Segments]:
+    found = {}
+    for pinned in {row.tokenization_id for row in rows}:
+        tokenization = Tokenization.objects.get(id=pinned) if pinned else layer.project.tokenization
+        alike = [row for row in rows if row.tokenization_id == pinned]
+        sources = {
+            row.document_id: segments.Source(row.document__text, row.document__supplied)
+            for row in alike
+        }
+        by_document = segments.of_documents(tokenization, sources)
+        found.update({row.id: by_document[row.document_id] for row in alike})
+    return found

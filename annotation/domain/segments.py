@@ -1,0 +1,86 @@
+"""Documents' tokens and sentences: computed on first need, and stored from then on."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+from django.db import transaction
+
+from annotation.models import Normalization, Project, Segmentation, Task, Tokenization, bulk
+from annotation.models.packing import to_json
+from tagging.records import Record
+from tagging.spans import Offsets
+from tagging.text.segmentation import Segmenter, Segments
+
+_stored = msgspec.json.Decoder(Segments)
+_supplied = msgspec.json.Decoder(tuple[list[Offsets], list[Offsets] | None])
+
+
+class Source(NamedTuple):
+    """What a document's segments are computed from."""
+
+    text: str
+    supplied: str
+
+
+def new_tokenization(
+    project: Project | None,
+    normalize: Sequence[str] = (),
+    tokenizer: str = "supplied",
+    settings: Mapping[str, Any] = {},
+) -> Tokenization:
+    libraries = Segmenter(normalize, tokenizer, settings).libraries()
+    normalization = Normalization.objects.create(
+        steps=list(normalize), unicode_version=unicodedata.unidata_version
+    )
+    return Tokenization.objects.create(
+        project=project,
+        normalization=normalization,
+        tokenizer=tokenizer,
+        settings=dict(settings),
+        libraries=libraries,
+    )
+
+
+def pack_supplied(record: Record) -> str:
+    return to_json((record.tokens, record.sentences)) if record.tokens else ""
+
+
+def compute(tokenization: Tokenization, source: Source) -> Segments:
+    given = _supplied.decode(source.supplied) if source.supplied else (None, None)
+    return tokenization.segmenter.segment(source.text, *given)
+
+
+def of_documents(tokenization: Tokenization, sources: Mapping[int, Source]) -> dict[int, Segments]:
+    """The segments of the documents with these ids."""
+    stored = Segmentation.objects.filter(tokenization=tokenization, document_id__in=sources)
+    found = {pk: _stored.decode(row) for pk, row in stored.values_list("document_id", "segments")}
+    rows = []
+    for pk in sources.keys() - found.keys():
+        found[pk] = compute(tokenization, sources[pk])
+        if not _is_as_supplied(tokenization, sources[pk]):
+            segments = to_json(found[pk])
+            rows.append(
+                {"document_id": pk, "tokenization_id": tokenization.id, "segments": segments}
+            )
+    if rows:
+        with transaction.atomic():
+            bulk.insert(Segmentation, rows, skip_known=True)
+    return found
+
+
+def of_task(task: Task) -> Segments:
+    document = task.document
+    tokenization = task.tokenization or task.layer.project.tokenization
+    source = Source(document.text, document.supplied)
+    return of_documents(tokenization, {document.id: source})[document.id]
+
+
+def _is_as_supplied(tokenization: Tokenization, source: Source) -> bool:
+    """Whether no rule or library had a say, so that the document itself is the stored copy."""
+    return (
+        tokenization.tokenizer == "supplied"
+        and not tokenization.normalization.steps
+        and source.supplied.endswith("]]]")  # sentences too
+    )

@@ -1,0 +1,39 @@
+"""Tables, constraints and querysets. The workflow is in `annotation.domain`."""
+
+from annotation.models.actions import Action
+from annotation.models.documents import Document
+from annotation.models.gold import Conflict, Decision, GoldSpan
+from annotation.models.jobs import Job
+from annotation.models.layers import Guideline, Label, Layer
+from annotation.models.people import ApiToken, User
+from annotation.models.projects import Membership, Project, Role
+from annotation.models.releases import Release
+from annotation.models.taggers import Suggestion, TaggerVersion
+from annotation.models.tasks import Annotation, Batch, Task
+from annotation.models.tokenizations import Normalization, Segmentation, Tokenization
+
+__all__ = [
+    "Action",
+    "Annotation",
+    "ApiToken",
+    "Batch",
+    "Conflict",
+    "Decision",
+    "Document",
+    "GoldSpan",
+    "Guideline",
+    "Job",
+    "Label",
+    "Layer",
+    "Membership",
+    "Normalization",
+    "Project",
+    "Release",
+    "Role",
+    "Segmentation",
+    "Suggestion",
+    "TaggerVersion",
+    "Task",
+    "Tokenization",
+    "User",
+]

@@ -1,0 +1,82 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotation.models.layers import Label, Layer
+from annotation.models.people import User
+from annotation.models.tasks import Task
+from tagging.gold import Basis, Kind
+
+PHRASE_LENGTH = 200
+
+
+class TaskRange(models.Model):
+    """A range of a task's text, in code points."""
+
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(condition=Q(start__lt=F("end")), name="%(class)s_is_not_empty")
+        ]
+
+
+class Conflict(TaskRange):
+    """A cluster of overlapping spans that annotators disagree on. It keeps its id as it changes."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="conflicts")
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="conflicts", db_index=False)
+    open = models.BooleanField(default=True)
+    kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in Kind])
+    phrase = models.CharField(max_length=PHRASE_LENGTH)
+    readings = models.TextField()  # JSON: [[packed spans, [annotator ids]]], most chosen first
+    signature = models.CharField(max_length=16)  # equal for the same phrase and readings
+    proposal = models.TextField()  # packed
+    confidence = models.FloatField()
+    priority = models.FloatField()  # the least certain is lowest
+
+    class Meta(TaskRange.Meta):
+        indexes = [
+            models.Index("layer", "task", "start", name="conflict_order", condition=Q(open=True)),
+            models.Index("layer", "priority", "id", name="conflict_doubt", condition=Q(open=True)),
+            models.Index("layer", "signature", name="conflict_alike"),
+        ]
+
+
+class Decision(TaskRange):
+    """A stored `tagging.records.Ruling`. It has its own range, so it outlives its conflict."""
+
+    task = models.ForeignKey(Task, models.PROTECT, related_name="decisions")
+    conflict = models.ForeignKey(Conflict, models.SET_NULL, null=True, related_name="decisions")
+    # Decisions made in one step share an action, and are undone together.
+    action = models.ForeignKey("Action", models.PROTECT, null=True, related_name="decisions")
+    spans = models.TextField()  # packed, as are the next two
+    weighed = models.TextField(default="[]")
+    spared = models.TextField(default="[]")
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="decisions")
+    reason = models.TextField(blank=True)
+    bulk = models.BooleanField(default=False)
+    undone = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class GoldSpan(TaskRange):
+    """Derived by `domain.gold.refresh`, and kept as rows so that gold can be searched."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="gold")
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="gold")
+    unknown = models.BooleanField(default=False)
+    details = models.TextField(blank=True)  # JSON: its value, attributes and so on
+    phrase = models.CharField(max_length=PHRASE_LENGTH)
+    basis = models.CharField(max_length=10, choices=[(each.value, each.value) for each in Basis])
+
+    class Meta(TaskRange.Meta):
+        constraints = [
+            *TaskRange.Meta.constraints,
+            models.CheckConstraint(
+                condition=Q(label__isnull=False) | Q(unknown=True), name="gold_is_labelled"
+            ),
+        ]
+        indexes = [models.Index("task", name="gold_unknown", condition=Q(unknown=True))]

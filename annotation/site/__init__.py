@@ -1,0 +1,1 @@
+"""How Goldspan runs: settings, URLs, the web server and the workers."""

@@ -1,0 +1,21 @@
+"""The Celery app. It only carries job ids: the Job table is the source of truth."""
+
+from celery import Celery
+from django.conf import settings
+
+app = Celery("goldspan", broker=settings.REDIS_URL or "memory://", include=["annotation.tasks"])
+app.conf.update(
+    task_ignore_result=True,
+    task_publish_retry=False,  # the sweep sends again whatever was lost
+    task_acks_late=True,  # so that a busy worker does not hold a job that an idle one could run
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options=(
+        {"socket_connect_timeout": 1, "max_retries": 0}
+        if settings.REDIS_URL
+        else {"polling_interval": 0.02}
+    ),
+)

@@ -1,0 +1,54 @@
+"""A worker process: a solo Celery worker, and a thread that feeds it from the Job table."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.db import connection
+
+from annotation.domain import jobs, sweep
+from annotation.site.celery import app
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 1.0
+# Without Redis nothing else can tell the worker of a new job, so it looks often.
+FEED_SECONDS = SWEEP_SECONDS if settings.REDIS_URL else 0.05
+
+
+def work(queues: Sequence[str], *, parent: int | None = None) -> None:
+    """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
+    if not settings.REDIS_URL:
+        jobs.forget_sent(queues)
+    threading.Thread(target=_feed, args=(queues, parent), daemon=True).start()
+    worker = app.Worker(
+        queues=list(queues),
+        pool="solo",
+        concurrency=1,
+        hostname=f"goldspan-{os.getpid()}@%h",
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+
+
+def _feed(queues: Sequence[str], parent: int | None) -> None:
+    swept = 0.0
+    while parent in (None, os.getppid()):
+        try:
+            if time.monotonic() - swept >= SWEEP_SECONDS:
+                swept = time.monotonic()
+                sweep.sweep()
+            jobs.send_waiting(queues)
+        except Exception:
+            logger.exception("The sweep failed, and will be tried again.")
+            connection.close()
+            time.sleep(SWEEP_SECONDS)
+        time.sleep(FEED_SECONDS)
+    os._exit(1)  # whatever was running is picked up again once its heartbeat stops

@@ -1,0 +1,12 @@
+"""The workers' door: one Celery task, which runs whichever job it is given."""
+
+from django.db import close_old_connections
+
+from annotation.domain import jobs
+from annotation.site.celery import app
+
+
+@app.task(name=jobs.CELERY_TASK)
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    jobs.run(job_id)

@@ -1,0 +1,68 @@
+"""What every page of a layer shares: its access check, and its place in the top bar."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotation.domain import access, projects
+from annotation.models import Layer, Role, User
+
+View = Callable[..., HttpResponseBase]
+
+
+class PageRequest(HttpRequest):
+    """A request that `page` has let in."""
+
+    user: User
+    layer: Layer
+    role: Role
+
+
+@dataclass(frozen=True)
+class Screen:
+    """An entry of the top bar. It is the current one on every page whose path begins as its own."""
+
+    title: str
+    url_name: str
+    role: Role
+    order: int
+    count: Callable[[Layer, User], int] | None = None  # of the work waiting there
+
+
+def page(role: Role) -> Callable[[View], View]:
+    """Make `view(request, layer, ...)` a page under /p/PROJECT/LAYER/ for a role and above."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: PageRequest, slug: str, layer: str, **more: Any) -> HttpResponseBase:
+            project = projects.named(slug)
+            found = project and project.layers.filter(name=layer).first()
+            if not found:
+                raise Http404
+            request.role = access.require(request.user, found.project_id, role)
+            request.layer = found
+            return view(request, found, **more)
+
+        return guarded
+
+    return decorate
+
+
+def layer_url(name: str, layer: Layer, *more: Any) -> str:
+    return reverse(name, args=[layer.project.slug, layer.name, *more])
+
+
+def go_to(name: str, layer: Layer, *more: Any) -> HttpResponse:
+    return redirect(layer_url(name, layer, *more))
+
+
+def is_fragment(request: HttpRequest) -> bool:
+    """Whether htmx asks for a part of the page."""
+    return request.headers.get("HX-Request") == "true"

@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagging.errors import InputError
+from tagging.rules import Rules
+from tagging.spans import QuotedSpan, Range, Span, clusters, overlaps, tidy
+
+
+@pytest.mark.parametrize(("start", "end"), [(2, 2), (3, 1), (-1, 2)])
+def test_a_span_cannot_be_empty_or_reversed(start, end):
+    with pytest.raises(InputError, match="empty or reversed"):
+        Span(start, end, "LOC")
+
+
+def test_only_an_unknown_span_may_lack_a_label():
+    assert Span(0, 1, None, unknown=True).label is None
+    with pytest.raises(InputError, match="needs a label"):
+        Span(0, 1, None)
+
+
+def test_a_quote_is_checked_in_code_points():
+    text = "\U0001f600 Mira left"
+    assert QuotedSpan(2, 6, "PER", text="Mira").checked(text) == Span(2, 6, "PER")
+    with pytest.raises(InputError, match="quotes “Mira”, but the text there is “ira ”"):
+        QuotedSpan(3, 7, "PER", text="Mira").checked(text)
+
+
+def test_tidying_trims_whitespace_drops_repeats_and_says_so():
+    spans, notes = tidy("to\u00a0Oslo\u00a0", [Span(2, 8, "LOC"), Span(3, 7, "LOC")])
+    assert spans == [Span(3, 7, "LOC")]
+    assert [note.split()[0] for note in notes] == ["Trimmed", "Kept"]
+
+
+def test_a_span_past_the_end_is_refused_and_never_clipped():
+    with pytest.raises(InputError, match="has 7 characters"):
+        tidy("in Oslo", [Span(3, 9, "LOC")])
+
+
+@given(st.lists(st.builds(lambda at, n: Range(at, at + n), st.integers(0, 30), st.integers(1, 5))))
+def test_clusters_are_the_connected_components_of_overlap(ranges):
+    groups = clusters(ranges)
+    assert sorted(each for group in groups for each in group) == sorted(ranges)
+    for number, group in enumerate(groups):
+        earlier = [each for other in groups[:number] for each in other]
+        assert not any(overlaps(a, b) for a in group for b in earlier)
+        assert all(any(overlaps(a, b) for b in group[:at]) for at, a in enumerate(group) if at)
+
+
+TEXT = '"Bank of Riga" Oslo'
+TOKENS = [(0, 1), (1, 5), (6, 8), (9, 13), (13, 14), (15, 19)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "spans", "reason"),
+    [
+        (Rules(), [(1, 13, "ORG"), (9, 13, "LOC")], "does not allow overlaps"),
+        (Rules(), [(5, 8, "ORG")], "whitespace"),
+        (Rules(overlap=True), [(9, 13, "LOC"), (1, 13, "ORG"), (9, 13, "LOC")], "marked twice"),
+        (Rules(edge_punctuation=False), [(0, 13, "ORG")], "punctuation"),
+        (Rules(merge_adjacent=True), [(9, 14, "LOC"), (15, 19, "LOC")], "merges neighbours"),
+        (Rules(snap=True), [(1, 4, "ORG")], "inside a token"),
+        (Rules(one_token=True), [(1, 8, "NOUN")], "not one token"),
+    ],
+)
+def test_each_rule_names_itself(rules, spans, reason):
+    with pytest.raises(InputError, match=reason):
+        rules.check(TEXT, [Span(*span) for span in spans], TOKENS)
