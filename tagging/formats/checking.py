@@ -38,6 +38,8 @@ def checked(entry: Entry, options: ReadOptions) -> Entry:
     if not record.text.strip():
         raise InputError("The text is empty.")
     _check_tokens(record)
+    if record.tokens is not None:
+        record = _with_clean_tokens(record, notes)
     if not 0 <= record.wanted <= limits.ANNOTATORS_WANTED:
         raise InputError(f"“wanted” is past the limit of {limits.ANNOTATORS_WANTED:,} annotators.")
     changes: dict[str, Any] = {}
@@ -132,6 +134,31 @@ def _check_tokens(record: Record) -> None:
             first, after = index.touching(start, start)
             if first < after:
                 raise InputError(f"The sentence that starts at {start} cuts a token in two.")
+
+
+def _with_clean_tokens(record: Record, notes: list[str]) -> Record:
+    """Supplied tokens have no whitespace at their edges, and leave no word out."""
+    text, tokens = record.text, record.tokens or []
+    quotes = [text[start:end] for start, end in tokens]
+    if quotes == text.split():
+        return record
+    edges = [0, *(edge for token in tokens for edge in token), len(text)]
+    between = "".join([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
+    if not tokens or any(map(str.isalnum, set(between))):
+        left_out = shorten(" ".join(between.split()), 30)
+        notes.append(f"Did not use the file's tokens: they leave out “{left_out}”.")
+        return replace(record, tokens=None, forms=None)
+    trimmed = list(map(str.strip, quotes))
+    if trimmed == quotes:
+        return record
+    notes.append("Took the whitespace out of the file's tokens.")
+    kept = [at for at, quote in enumerate(trimmed) if quote]
+    starts = [(tokens[at][1] - len(quotes[at].lstrip()), len(trimmed[at])) for at in kept]
+    return replace(
+        record,
+        tokens=[(start, start + length) for start, length in starts],
+        forms=record.forms and [record.forms[at] for at in kept],
+    )
 
 
 def _check_ranges(what: str, ranges: Sequence[Offsets], text: str) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats import marks
-from tagging.formats.conll_layout import DOCSTART, Layout, Sentence, blocks
+from tagging.formats.conll_layout import DOCSTART, Sentence, layout_of
 from tagging.formats.documents import Draft
 from tagging.formats.options import ReadOptions
 from tagging.formats.reports import Columns, Entry, Rejection
@@ -22,7 +22,7 @@ from tagging.schemes import SCHEMES
 from tagging.spans import Offsets, shorten
 
 SUFFIXES = (".conll", ".conll03", ".conll2003", ".bio", ".iob", ".iob1", ".iob2", ".bioes", ".bmes")
-_OTHERS = (".json", ".jsonl", ".ndjson", ".csv", ".xlsx", ".ann", ".conllu", ".spacy", ".zip")
+_OTHERS = (".json", ".jsonl", ".ndjson", ".xlsx", ".ann", ".conllu", ".spacy", ".zip")
 _MARK = f"{DOCSTART}\tO\n\n"
 _UNSAFE = re.compile(rf"[\s\ufeff]|{DOCSTART}")
 
@@ -30,16 +30,16 @@ _UNSAFE = re.compile(rf"[\s\ufeff]|{DOCSTART}")
 def recognises(source: Source) -> Match:
     if source.suffix in _OTHERS or source.head.startswith("#FORMAT=") or source.samples:
         return Match.NO
-    layout = Layout(source)
+    layout = layout_of(source)
     if layout.numbered and layout.width == 10 and not layout.entity_columns:
         return Match.FALLBACK if source.suffix in SUFFIXES else Match.NO  # CoNLL-U
     if source.suffix in SUFFIXES or (layout.regular >= 0.6 and layout.tagged()):
-        return Match.SURE if source.suffix == ".tsv" else Match.LIKELY
+        return Match.SURE if source.suffix in (".tsv", ".csv") else Match.LIKELY
     return Match.NO
 
 
 def columns_of(source: Source) -> Columns:
-    layout = Layout(source)
+    layout = layout_of(source)
     roles = {"token": str(layout.token + 1)}
     try:
         if layout.tag is not None:
@@ -50,7 +50,7 @@ def columns_of(source: Source) -> Columns:
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
-    layout = Layout(source)
+    layout = layout_of(source)
     token, tag = layout.token, layout.tag
     others = [at for at in range(layout.numbered, layout.width) if at not in (token, tag)]
 
@@ -63,7 +63,8 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         if others or sentence.comments:
             _keep_the_rest(draft, sentence, others)
 
-    return documents(source, None if tag is None else layout.style(tag), add, layout.heading)
+    style = None if tag is None else layout.style(tag)
+    return documents(source, layout.blocks(source.lines()), style, add)
 
 
 def _keep_the_rest(draft: Draft, sentence: Sentence, others: list[int]) -> None:
@@ -89,7 +90,7 @@ def read_tagged_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[Pair]
     """Each sentence of a file for conlleval, whose last two columns are gold and predicted."""
     source = Source(path, ReadOptions(encoding=encoding))
     source.check_byte_order_mark()
-    layout = Layout(source)
+    layout = layout_of(source)
     if layout.width < layout.token + 3:
         raise InputError(
             f"{source.name} needs a token, a gold tag and a predicted tag on each line. If the "
@@ -102,7 +103,7 @@ def read_tagged_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[Pair]
             "not gold and predicted. If the predictions are in another file, name both."
         )
     try:
-        for number, lines in blocks(source.lines()):
+        for number, lines in layout.blocks(source.lines()):
             sentence = layout.sentence(number, lines)
             if sentence.columns:
                 tags = [list(column) for column in sentence.columns[-2:]]

@@ -1,35 +1,48 @@
 """The dialect of a CoNLL file: what separates its columns, and which holds what."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
+from tagging import limits
 from tagging.errors import InputError
 from tagging.formats.source import BLOCK, BadLine, Source
 from tagging.formats.tag_styles import TagStyle, holds_entities, style_of
-from tagging.schemes import is_entity_tag
+from tagging.schemes import OUTSIDE, is_entity_tag
 from tagging.spans import shorten
 
 DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#( [\w:. -]+ =( |$)|\s*new(doc|par)( |$))")
 _GAP = re.compile(r"[ \t]+")
+# A token and its tag as a spreadsheet saves them: in quotes, or with a comma or semicolon between.
+_CELLS = re.compile(r'(?:"(?:[^"]|"")+"|[^\s"]+?)([,;]|\t(?="))("?)(?:O|[BIESLU]-[^",;\t]+)\2')
 _HEADINGS = {"token", "tokens", "word", "words", "form"}
 UPOS_TAGS = re.findall(
     r"\w+", "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 )
+_WIDEST = 50  # columns that are looked at
 _SAMPLE = 20_000  # lines
 
 Block = tuple[int, list[str]]  # lines with no blank one among them, and the first one's number
 
 
-def blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
+def blocks(lines: Iterable[tuple[int, str]], empty_row: str = "") -> Iterator[Block]:
+    """A spreadsheet saves a blank line as `empty_row`."""
     block: list[str] = []
     number = 0
     for number, line in lines:
-        if line.strip():
+        if line.strip() and line != empty_row:
             block.append(line)
+            if len(block) > limits.SPANS:
+                raise BadLine(
+                    number,
+                    f"The sentence is longer than the limit of {limits.SPANS:,} tokens, so the rest "
+                    "of the file was not read. Put a blank line after each sentence.",
+                )
         elif block:
             yield number - len(block), block
             block = []
@@ -51,31 +64,37 @@ class Layout:
         lines = source.head.split("\n")
         lines = lines[: _SAMPLE if len(source.head) < BLOCK else min(_SAMPLE, len(lines) - 1)]
         filled = [line for line in lines if line.strip() and not line.startswith(DOCSTART)]
-        plain = [line for line in filled if not line.startswith("#")]
+        plain = [line for line in filled if line[0] != "#" or _ends_in_tag(line)]
         plain = plain or [line for line in filled if not _COMMENT.match(line)]
         self.separator = (
             "\t" if sum("\t" in line.strip() for line in plain) * 2 > len(plain) else " "
         )
+        saved = [found[1] for line in plain[:200] if (found := _CELLS.fullmatch(line))]
+        self._quoted = len(saved) * 2 > len(plain[:200])
+        if self._quoted:
+            self.separator = saved[0]
+            plain = [line for line in plain if line != self.separator]
         rows = [self._cells(line) for line in plain]
         widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda width: (widths[width], width > 1), default=0)
         self.regular = widths[self.width] / max(len(rows), 1)  # the share of rows that wide
         self.numbered = self.width > 2 and _counts_up(rows)
         self.heading = bool(rows) and _is_heading(rows[0], self.numbered) and plain[0] == lines[0]
-        self._sample = [
-            [row for line in block if len(row := self._row(line)) == self.width]
-            for _, block in blocks(enumerate(lines[self.heading :]))
+        self._sample = [self._rows(block) for _, block in self.blocks(enumerate(lines, 1))]
+        self._source, self._picked = source, source.options.columns
+        values = [
+            Counter(row[column] for rows in self._sample for row in rows)
+            for column in range(min(self.width, _WIDEST))
         ]
-        self._picked = source.options.columns
-        self.token = self._column("token", int(self.numbered))
+        used = [at for at, found in enumerate(values) if any(found) and at >= self.numbered] or [0]
+        tags = [at for at in used if holds_entities(values[at])]
+        # Some corpora put the tag before the token.
+        backwards = len(used) == 2 and tags == used[:1] and OUTSIDE in values[used[0]]
+        self.token = self._column("token", used[backwards])
+        self.entity_columns = [column for column in tags if column != self.token]
 
-    @cached_property
-    def entity_columns(self) -> list[int]:
-        return [
-            column
-            for column in range(self.token + 1, min(self.width, 50))
-            if holds_entities(Counter(row[column] for rows in self._sample for row in rows))
-        ]
+    def blocks(self, lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
+        return blocks(islice(lines, self.heading, None), self.separator)
 
     @cached_property
     def tag(self) -> int | None:
@@ -105,15 +124,23 @@ class Layout:
         in_sentences = len(rows) > len(self._sample) > 1 or all(
             row[-1] in UPOS_TAGS for row in rows
         )
-        return shaped and in_sentences and capitals > len(rows) * 0.95
+        named = sum(len(row[-1]) > 1 for row in rows) * 2 > len(rows)
+        return shaped and in_sentences and named and capitals > len(rows) * 0.95
 
     def style(self, column: int) -> TagStyle:
-        return style_of([[row[column] for row in rows] for rows in self._sample])
+        sample = [[row[column] for row in rows] for rows in self._sample]
+        if all(set(tags) <= {OUTSIDE} for tags in sample):
+            later = (
+                [row[column] for row in self._rows(block)]
+                for _, block in self.blocks(self._source.lines())
+            )
+            sample += islice((tags for tags in later if not set(tags) <= {OUTSIDE}), 200)
+        return style_of(sample)
 
     def sentence(self, number: int, lines: list[str]) -> Sentence:
         """Raises BadLine for a line that is neither a comment nor a row."""
         rows = [line.split(self.separator) for line in lines]
-        if lines[0][0] != "#" and set(map(len, rows)) == {self.width}:
+        if lines[0][0] != "#" and not self._quoted and set(map(len, rows)) == {self.width}:
             columns: list[Sequence[str]] = list(zip(*rows, strict=True))
             if all(map(_tidy, columns)):
                 return Sentence(range(number, number + len(lines)), columns, [])
@@ -133,9 +160,15 @@ class Layout:
         return Sentence(numbers, list(zip(*rows, strict=True)), comments)
 
     def _cells(self, line: str) -> list[str]:
+        if self._quoted and len(line) < csv.field_size_limit():
+            row = next(csv.reader([line], delimiter=self.separator))
+            return [cell.strip() for cell in row]
         if self.separator == "\t":
             return [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
         return _GAP.split(line.strip(" \t"))
+
+    def _rows(self, block: list[str]) -> list[list[str]]:
+        return [row for line in block if len(row := self._row(line)) == self.width > 0]
 
     def _row(self, line: str) -> list[str]:
         """The line's cells, or none if it is a comment or a mark."""
@@ -146,7 +179,7 @@ class Layout:
                 return []
         elif line.startswith(DOCSTART):
             return []
-        if len(cells) == self.width:
+        if len(cells) == self.width or self._quoted:
             return cells
         if "\t" in line and line.count("\t") == self.width - 1:
             return [cell.strip(" ") for cell in line.split("\t")]
@@ -166,6 +199,12 @@ class Layout:
         return int(picked) - 1
 
 
+@lru_cache(maxsize=1)
+def layout_of(source: Source) -> Layout:
+    """Two formats ask for it to recognise a file, and one of them again to read it."""
+    return Layout(source)
+
+
 def _tidy(cells: Sequence[str]) -> bool:
     """Whether no cell is empty or holds whitespace."""
     joined = "".join(cells)
@@ -173,7 +212,7 @@ def _tidy(cells: Sequence[str]) -> bool:
 
 
 def _ends_in_tag(line: str) -> bool:
-    return is_entity_tag(line.split()[-1]) and len(line.split()) <= 2
+    return is_entity_tag(line.split()[-1]) and not _COMMENT.match(line)
 
 
 def _counts_up(rows: list[list[str]]) -> bool:

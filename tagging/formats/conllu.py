@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats import marks
-from tagging.formats.conll_layout import Layout
+from tagging.formats.conll_layout import blocks, layout_of
 from tagging.formats.documents import Draft
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.sentences import comment, documents, newdoc_in
@@ -99,7 +99,7 @@ def recognises(source: Source) -> Match:
         return Match.SURE
     if source.samples or "\t" not in source.head:
         return Match.NO
-    layout = Layout(source)
+    layout = layout_of(source)
     fits = layout.numbered and layout.width == len(COLUMNS) and layout.regular > 0.9
     return Match.SURE if fits and not layout.entity_columns else Match.NO
 
@@ -132,7 +132,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
                     )
             draft.add(words, sentence.tags(column), sentence.lines, text)
 
-    return documents(source, style, add)
+    return documents(source, blocks(source.lines()), style, add)
 
 
 def _sample(source: Source) -> Sentence:
@@ -157,6 +157,7 @@ def _tag_column(source: Source) -> int:
 class Writer(BaseWriter[marks.Piece]):
     """Token tags go in the column that they came from, or UPOS; entities go in MISC, as NE=."""
 
+    carries = frozenset(("conllu",))
     masks = True
 
     def encode(self, record: Record, notes: list[str]) -> marks.Piece:

@@ -88,10 +88,8 @@ class Draft:
             return tags
         for at, tag in enumerate(tags):
             if tag in odd and odd[tag] is None:
-                raise BadLine(
-                    lines[at],
-                    f"“{shorten(tag)}” is not a tag: expected O, or B- or I- and a label.",
-                )
+                found = f"“{shorten(tag)}” is not a tag" if tag else "The tag is missing"
+                raise BadLine(lines[at], f"{found}: expected O, or B- or I- and a label.")
         if style.scheme and not style.bare:
             for tag in sorted(odd):
                 self.notes.append(f"Line {lines[tags.index(tag)]}: read {tag} as {odd[tag]}.")

@@ -47,10 +47,10 @@ def columns_of(source: Source) -> Columns:
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
     roles = columns_of(source).roles
-    token_key, tag_key = roles.get("token", "tokens"), roles.get("tag")
-    sample = [row[tag_key] for row in source.samples if isinstance(row.get(tag_key or ""), list)]
+    token_key, tag_key = roles.get("token", "tokens"), roles.get("tag", "")
+    sample = [row[tag_key] for row in source.samples if isinstance(row.get(tag_key), list)]
     numbered = any(type(tag) is int for tags in sample for tag in tags)
-    names = _label_names(source, tag_key or "") if numbered else {}
+    names = _label_names(source, tag_key) if numbered else {}
     spelled = [
         [names.get(tag, MASK) if type(tag) is int else str(tag) for tag in t] for t in sample
     ]
@@ -59,7 +59,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
     split = next((SPLITS[x] for x in re.findall("[a-z]+", file_name.lower()) if x in SPLITS), "")
 
     def convert(row: dict[str, Any], line: int) -> Entry | Rejection:
-        words, tags = row.pop(token_key, None), row.pop(tag_key or "", None)
+        words, tags = row.pop(token_key, None), row.pop(tag_key, None)
         if not isinstance(words, list) or not words:
             raise InputError(f"The record needs a list of words under “{token_key}”.")
         if not all(isinstance(word, str) and word.strip() for word in words):

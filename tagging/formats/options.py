@@ -50,7 +50,8 @@ class WriteOptions(msgspec.Struct, frozen=True):
             raise InputError(f"{target.title} can be imported, but not exported.")
         if self.scheme != "bio" and not target.schemes:
             raise InputError(f"{target.title} has no choice of tagging scheme: leave it out.")
-        if self.unknown in ("mask", "drop-sentence") and not target.by_token:
+        kept_anyway = (self.format, self.unknown) == ("jsonl", "mask")
+        if self.unknown in ("mask", "drop-sentence") and not (target.by_token or kept_anyway):
             raise InputError(
                 f"“{self.unknown}” is for formats with one tag a token, such as CoNLL, "
                 f"and not for {target.title}."

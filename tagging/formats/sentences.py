@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 
 from tagging import limits
-from tagging.formats.conll_layout import DOCSTART, Block, blocks
+from tagging.formats.conll_layout import DOCSTART, Block
 from tagging.formats.documents import Draft
 from tagging.formats.reports import Entry, Rejection
 from tagging.formats.source import BLOCK, BadLine, Source
@@ -20,13 +19,12 @@ _MOST_TOKENS = limits.SPANS // 2
 
 def documents(
     source: Source,
+    sentences: Iterator[Block],
     style: TagStyle | None,
     add: Callable[[Draft, int, list[str]], None],
-    heading: bool = False,
 ) -> Iterator[Entry | Rejection]:
     """`add` takes each sentence's lines. Where no document is marked, each sentence is one."""
     marked = _has_marks(source)
-    sentences = blocks(islice(source.lines(), heading, None))
     draft = Draft(0, style)
     for number, lines in _cut_at_marks(sentences) if marked else sentences:
         newdoc = newdoc_in(lines) if marked and lines and lines[0][0] == "#" else None
@@ -34,10 +32,10 @@ def documents(
         if name and name == draft.id:
             newdoc = None  # some treebanks repeat the mark before each of a document's sentences
         full = draft.length > _LONGEST or len(draft.tokens) > _MOST_TOKENS
-        if (newdoc or full or not marked or not lines) and (draft.texts or draft.fault):
+        if (newdoc or full or not lines) and (draft.texts or draft.fault):
             yield draft.finish(source)
             draft = Draft(0, style)
-            if marked and lines and not newdoc:
+            if lines and not newdoc:
                 draft.notes.append("Began a new document here: the one before had grown too long.")
         if newdoc:
             draft.id = name or None
@@ -48,6 +46,9 @@ def documents(
                 add(draft, number, lines)
             except BadLine as fault:
                 draft.fault = fault
+        if not marked and (draft.texts or draft.fault):
+            yield draft.finish(source)
+            draft = Draft(0, style)
     if draft.texts or draft.fault:
         yield draft.finish(source)
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from enum import IntEnum
@@ -145,7 +146,8 @@ class Source:
 
     def position(self) -> int:
         """How many bytes have been read."""
-        return 0 if self._file is None or self._file.closed else self._file.buffer.tell()
+        file = self._file
+        return 0 if file is None or file.closed else os.lseek(file.fileno(), 0, os.SEEK_CUR)
 
     def check_byte_order_mark(self) -> None:
         with self.path.open("rb") as file:

@@ -21,6 +21,8 @@ from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import Span
 
 _OTHER_ATTRIBUTES = {"TAG": "tag_", "POS": "pos_", "LEMMA": "lemma_", "DEP": "dep_"}
+# Without NORM, which is for the language that loads the file to say.
+_WRITTEN = ("ORTH", "TAG", "POS", "ENT_IOB", "ENT_TYPE", "SENT_START")
 _FIELDS = ("id", "group", "time", "split")  # of a record, kept in a document's user_data
 
 
@@ -79,12 +81,12 @@ def _entry(doc: Any, number: int, source: Source) -> Entry:
     elif not has_entities and not spans:
         spans = None
     others = {
-        name: [getattr(token, attribute) for token in doc if not token.is_space]
+        name: [getattr(token, attribute) for token in doc if not token.text.isspace()]
         for name, attribute in _OTHER_ATTRIBUTES.items()
         if doc.has_annotation(name)
     }
     if doc.has_annotation("DEP"):
-        others["HEAD"] = [token.head.idx for token in doc if not token.is_space]
+        others["HEAD"] = [token.head.idx for token in doc if not token.text.isspace()]
     fields = {key: doc.user_data[key] for key in _FIELDS if isinstance(doc.user_data.get(key), str)}
     data = {str(key): repr(value) for key, value in doc.user_data.items() if key not in fields}
     rest = {"token attributes": others, "span groups": groups, "cats": doc.cats, "user data": data}
@@ -94,7 +96,7 @@ def _entry(doc: Any, number: int, source: Source) -> Entry:
 
 
 def _record(doc: Any, token_tags: bool) -> Record:
-    words = [token for token in doc if not token.is_space]
+    words = [token for token in doc if not token.text.isspace()]
     tokens = [(token.idx, token.idx + len(token)) for token in words]
     if token_tags:
         tags = [token.tag_ or token.pos_ for token in words]
@@ -107,7 +109,7 @@ def _record(doc: Any, token_tags: bool) -> Record:
         spans += [Span(*at, None, unknown=True) for at in missing]
     sentences = None
     with suppress(ValueError):  # the document has no sentence boundaries
-        inked = ([token for token in each if not token.is_space] for each in doc.sents)
+        inked = ([token for token in each if not token.text.isspace()] for each in doc.sents)
         sentences = [(each[0].idx, each[-1].idx + len(each[-1])) for each in inked if each]
     return Record(
         text=doc.text,
@@ -148,7 +150,7 @@ class Writer(BaseWriter[tuple[Any, bool]]):
 
     def save(self, pieces: Iterable[tuple[Any, bool]], target: Path) -> None:
         docs = (doc for doc, _ in pieces)
-        self.spacy.tokens.DocBin(store_user_data=True, docs=docs).to_disk(target)
+        self.spacy.tokens.DocBin(_WRITTEN, store_user_data=True, docs=docs).to_disk(target)
 
 
 def _tokens(rows: Rows) -> Iterator[tuple[str, bool, str, bool]]:

@@ -9,7 +9,7 @@ from tagging.formats.token_rows import MASK, unmasked
 from tagging.schemes import OUTSIDE, SCHEMES, Scheme, decode, is_entity_tag
 
 UNTYPED = "ENTITY"  # the label of entities whose tags are a bare B and I
-_PREFIXED = re.compile(r"([BIESLU])[-_](.+)", re.IGNORECASE)
+_PREFIXED = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"(.+)[-_]([BIES])")
 
 
@@ -41,7 +41,7 @@ def respelled(tag: str) -> str | None:
     if tag in ("B", "I"):
         return f"{tag}-{UNTYPED}"
     if match := _PREFIXED.fullmatch(tag):
-        return f"{match[1].upper()}-{match[2]}"
+        return f"{match[1].upper().replace('M', 'I')}-{match[2]}"  # M is BMES's middle
     if match := _SUFFIXED.fullmatch(tag):
         return f"{match[2]}-{match[1]}"
     return None
@@ -53,7 +53,7 @@ def holds_entities(counts: Counter[str]) -> bool:
     fitting = sum(n for tag, n in counts.items() if tag not in (MASK, "0") and respelled(tag))
     if fitting:
         fitting += counts["0"]
-    return fitting * 2 >= total > 0 or counts[OUTSIDE] * 3 > total > 0
+    return fitting * 2 >= total > 0 or counts[OUTSIDE] * 5 > total > 0
 
 
 def style_of(sentences: Sequence[Sequence[str]]) -> TagStyle:

@@ -24,6 +24,7 @@ class BaseWriter(ABC, Generic[Piece]):
     """
 
     holds: ClassVar[frozenset[str]] = frozenset()
+    carries: ClassVar[frozenset[str]] = frozenset()  # keys of the metadata that it writes
     masks: ClassVar[bool] = False  # its readers know a missing tag, so masking is the default
 
     def __init__(self, options: WriteOptions) -> None:

@@ -140,7 +140,7 @@ class _Export:
             present["decisions"] += len(record.decisions)
         if record.suggestions:
             present["suggestions"] += len(record.suggestions)
-        if record.meta and record.meta.keys() != {self.format.name}:
+        if record.meta and not self.writer.carries.issuperset(record.meta):
             present["metadata"] += 1
         if record.group:
             present["groups"] += 1
