@@ -14,7 +14,7 @@ from tagging.dates import read_time
 from tagging.errors import InputError
 from tagging.formats import json_items
 from tagging.formats.options import ReadOptions
-from tagging.formats.reports import Entry
+from tagging.formats.reports import Entry, storable
 from tagging.records import Record
 from tagging.spans import Offsets, Span, check_inside, shorten, tidy
 
@@ -32,7 +32,7 @@ _encode = msgspec.json.Encoder().encode
 
 def checked(entry: Entry, options: ReadOptions) -> Entry:
     """The entry tidied, with a note of each change. Raises InputError if it cannot be taken."""
-    record, notes = entry.record, list(entry.notes)
+    record, notes = entry.record, list(map(storable, entry.notes))
     _check_storable(record)
     _check_length("text", record.text, limits.TEXT_LENGTH)
     if not record.text.strip():

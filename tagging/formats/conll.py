@@ -125,7 +125,8 @@ class Writer(BaseWriter[marks.Piece]):
         scheme = SCHEMES[self.options.scheme]
         rows = rows_of(record, scheme)
         if "" in rows.words or _UNSAFE.search("".join(rows.words)):
-            rows = rows_of(_with_safe_words(record, notes), scheme)
+            cut = replace(record, tokens=list(rows.tokens), forms=rows.words)
+            rows = rows_of(_with_safe_words(cut, notes), scheme)
         check_labels(record)
         lines = [f"{word}\t{tag}\n" for word, tag in zip(rows.words, rows.tags, strict=True)]
         for _, after in rows.sentences:

@@ -40,8 +40,8 @@ def blocks(lines: Iterable[tuple[int, str]], empty_row: str = "") -> Iterator[Bl
             if len(block) > limits.SPANS:
                 raise BadLine(
                     number,
-                    f"The sentence is longer than the limit of {limits.SPANS:,} tokens, so the rest "
-                    "of the file was not read. Put a blank line after each sentence.",
+                    f"The sentence is longer than the limit of {limits.SPANS:,} tokens, so the "
+                    "rest of the file was not read. Put a blank line after each sentence.",
                 )
         elif block:
             yield number - len(block), block
@@ -70,7 +70,7 @@ class Layout:
             "\t" if sum("\t" in line.strip() for line in plain) * 2 > len(plain) else " "
         )
         saved = [found[1] for line in plain[:200] if (found := _CELLS.fullmatch(line))]
-        self._quoted = len(saved) * 2 > len(plain[:200])
+        self._quoted = len(saved) * 2 >= len(plain[:200]) > 0
         if self._quoted:
             self.separator = saved[0]
             plain = [line for line in plain if line != self.separator]
@@ -84,7 +84,7 @@ class Layout:
         self._source, self._picked = source, source.options.columns
         values = [
             Counter(row[column] for rows in self._sample for row in rows)
-            for column in range(min(self.width, _WIDEST))
+            for column in range(min(self.width, _WIDEST) or 1)
         ]
         used = [at for at, found in enumerate(values) if any(found) and at >= self.numbered] or [0]
         tags = [at for at in used if holds_entities(values[at])]

@@ -11,7 +11,7 @@ from tempfile import mkdtemp
 from tagging import limits
 from tagging.errors import InputError
 from tagging.formats.options import ReadOptions
-from tagging.formats.reports import Rejection
+from tagging.formats.reports import Rejection, storable
 from tagging.formats.source import Source
 
 # What comes with a corpus and describes it.
@@ -30,7 +30,7 @@ def sources(
     names = Counter(path.name for path in paths)
     for path in paths:
         name = path.name if path.name and names[path.name] == 1 else str(path)
-        name = _printable(name)
+        name = storable(name)
         try:
             if path.is_dir():
                 yield from _inside(path, name, options)
@@ -55,7 +55,7 @@ def _inside(root: Path, name: str, options: ReadOptions) -> Iterator[Source | Re
     if not paths:
         raise InputError("It holds no files.")
     for path in paths:
-        inner = _printable(path.relative_to(root).as_posix())
+        inner = storable(path.relative_to(root).as_posix())
         if path.is_file():
             yield Source(path, options, f"{name}/{inner}", inner, root)
         else:
@@ -79,10 +79,6 @@ def _hidden(name: str) -> bool:
 def _natural(name: str) -> list[str]:
     """A key that puts note-2 before note-10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
 
 
 def _unzip(path: Path, folder: Path) -> Path:

@@ -7,6 +7,11 @@ import msgspec
 from tagging.records import Record
 
 
+def storable(message: str) -> str:
+    """A message may quote bad input, and must still be fit to print and to store."""
+    return message.encode(errors="replace").decode().replace("\0", "␀")
+
+
 class Entry(msgspec.Struct):
     """A record that was read, and where it starts."""
 
@@ -23,6 +28,9 @@ class Rejection(msgspec.Struct, frozen=True):
     file: str
     line: int
     reason: str
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "reason", storable(self.reason))
 
 
 class Columns(msgspec.Struct, frozen=True):

@@ -43,7 +43,8 @@ def test_dialects_give_the_same_span(file, content, name):
 @pytest.mark.parametrize(
     "content",
     [
-        "-DOCSTART- -X- -X- O\n\nOslo NNP B-NP B-LOC\n\n-DOCSTART- -X- O O\n\nRiga NNP B-NP B-LOC\n",
+        "-DOCSTART- -X- -X- O\n\nOslo NNP B-NP B-LOC\n\n"
+        "-DOCSTART- -X- O O\n\nRiga NNP B-NP B-LOC\n",
         "Oslo B-LOC\n\n-DOCSTART- O\n\nRiga B-LOC\n\n-DOCSTART- O\n",
         "Oslo B-LOC\n-DOCSTART-\nRiga B-LOC\n",
         "Oslo\tB-LOC\n\t\nRiga\tB-LOC\n",

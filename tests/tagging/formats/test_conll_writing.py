@@ -60,6 +60,11 @@ def test_tokens_that_would_break_the_file_are_changed_and_listed(target):
     assert quotes(records_in(target)[0]) == [("New York", "LOC")]
 
 
+def test_a_mark_that_a_span_cuts_out_of_a_token_is_no_mark(target):
+    exported([record("x-DOCSTART-", (1, 11, "A"))], target, "conll")
+    assert quotes(records_in(target)[0]) == [("\\-DOCSTART-", "A")]
+
+
 def test_a_tagged_word_with_a_space_stays_one_token(target):
     source = record("10 000", (0, 6, "NUM"), tokens=[(0, 6)], token_tags=True)
     assert exported([source], target, "conll")[0] == "10_000\tNUM\n\n"

@@ -2,13 +2,40 @@ import json
 import zipfile
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats import ReadOptions, read
+from tagging.formats import ReadOptions, WriteOptions, read, survey
+from tagging.text.segmentation import Segmenter
 from tests.tagging.formats.samples import quotes, read_all, records_in, saved
 
 LINE = '{"text": "in Oslo"}\n'
+GOOD = {
+    "a.conll": "-DOCSTART- O\n\n# text = Ada left\nAda B-PER\nleft O\n\nOslo B-LOC\n",
+    "a.iob2": "# newdoc id = a\n1\tAda\tB-PER\t-\n2\tleft\tO\t-\n\n1\tOslo\tB-LOC\t-\n",
+    "a.conllu": "# text = im\n1-2\tim" + "\t_" * 8 + "\n1\tin" + "\tX" * 8 + "\n2\tdem" + "\t_" * 8,
+    "a.json": '[{"id": 1, "text": "in Oslo", "tokens": [[0, 2], [3, 7]], "spans": [[3, 7, "L"]]}]',
+    "a.jsonl": '{"id": 1, "tokens": ["in", "Oslo"], "ner_tags": ["O", "B-LOC"], "sentence": 1}\n',
+}
+DAMAGE = [
+    b"",
+    b"\n",
+    b"\n\n",
+    b"\t",
+    b" ",
+    b"\r",
+    b"#",
+    b'"',
+    b",",
+    b"_",
+    b"O",
+    b"1",
+    b"9-1",
+    b"[]",
+]
+DAMAGE += [b"null", b"\0", b"\xff", b"\\ud83d", *(each.encode() for each in "²\xa0\u2028\ufeff")]
 
 
 def span(start=3, end=7, label="LOC"):
@@ -68,7 +95,6 @@ def test_a_bad_record_is_rejected_with_its_cause(tmp_path, fields, reason):
     [], [rejection] = one(tmp_path, fields)
     assert (rejection.file, rejection.line) == ("a.jsonl", 1)
     assert reason in rejection.reason
-    rejection.reason.encode()
 
 
 def test_json_too_deep_to_parse_rejects_only_its_line(tmp_path):
@@ -138,9 +164,16 @@ def test_utf16_is_told_and_can_be_named(tmp_path, name):
 
 @pytest.mark.parametrize(
     "text",
-    ["  Hi\r\nOslo\n\n", "Vitamin B\n", "Dear Bo\n\nThanks Ada\n", "[sic] he said", "I said O\nno\n",
-     "Plan B\nPlan C\n\nPlan D\n", "Paid 2026\nDue 2027\n\nOwed 5\n"],
-)  # fmt: skip
+    [
+        "  Hi\r\nOslo\n\n",
+        "Vitamin B\n",
+        "Dear Bo\n\nThanks Ada\n",
+        "[sic] he said",
+        "I said O\nno\n",
+        "Plan B\nPlan C\n\nPlan D\n",
+        "Paid 2026\nDue 2027\n\nOwed 5\n",
+    ],
+)
 def test_a_text_file_is_one_document_stored_exactly(tmp_path, text):
     [found] = records_in(saved(tmp_path / "note.txt", text))
     assert (found.id, found.text, found.spans) == ("note", text, None)
@@ -174,6 +207,12 @@ def test_a_folder_or_zip_is_read_in_order_and_nothing_is_skipped_silently(tmp_pa
     assert [each.file.split("/")[1] for each in rejections] == ["empty.jsonl", "photo.png"]
 
 
+@pytest.mark.parametrize("name", ["a.conll", "a.conllu", "a.jsonl", "a.json", "a.txt", "a"])
+def test_an_empty_file_is_listed(tmp_path, name):
+    [], [rejection] = read_all(saved(tmp_path / name, "\n"))
+    assert "empty" in rejection.reason or "no documents" in rejection.reason
+
+
 def test_paths_with_nothing_to_read_are_listed(tmp_path):
     (tmp_path / "empty").mkdir()
     saved(tmp_path / "docs/README", "About")
@@ -197,6 +236,25 @@ def test_a_zip_cannot_reach_outside_or_pass_its_limits(tmp_path, monkeypatch):
     assert "outside" in refusal({"../a.txt": "x"})
     assert "unpacks to more" in refusal({"a.txt": "x" * 1001})
     assert "limit of 2 files" in refusal({"a": "", "b": "", "c": ""})
+
+
+@pytest.mark.parametrize("name", GOOD)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(st.integers(0, 200), st.integers(0, 9), st.sampled_from(DAMAGE)), max_size=5)
+)
+def test_a_damaged_file_never_crashes_and_never_passes_in_silence(tmp_path, name, damages):
+    content = GOOD[name].encode()
+    for at, length, damage in damages:
+        at %= len(content) + 1
+        content = content[:at] + damage + content[at + length :]
+    entries, rejections = read_all(saved(tmp_path / name, content))
+    assert entries or rejections
+    assert all(b"\0" not in each.reason.encode() for each in rejections)
+    for format in ("jsonl", "conll", "conllu", "huggingface"):
+        records = [Segmenter(tokenizer="supplied").record(entry.record) for entry in entries]
+        report = survey(records, WriteOptions(format))
+        assert report.documents + report.unfinished + len(report.rejected) == len(entries)
 
 
 def test_progress_rises_to_one_while_a_file_is_read(tmp_path):

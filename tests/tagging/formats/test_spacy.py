@@ -1,8 +1,8 @@
 import pytest
 
+from tagging.formats import WriteOptions, write
 from tests.corpora import corpus
 from tests.tagging.formats.samples import quotes, read_all, record, records_in, saved, unknown
-from tagging.formats import WriteOptions, write
 
 spacy = pytest.importorskip("spacy")
 
