@@ -1,0 +1,90 @@
+"""Text with its spans drawn, for pages that only show it. Use `{% load excerpts %}`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from annotation.models import Layer
+from tagging.spans import Span, clusters
+
+register = template.Library()
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    classes: str
+    label: str = ""
+
+
+@register.simple_tag(takes_context=True)
+def excerpt(
+    context: template.Context,
+    text: str,
+    spans: Iterable[Span | Mapping[str, Any]] | None,
+    start: int = 0,
+    end: int | None = None,
+    around: int = 0,
+    offset: int = 0,
+    hit: bool = False,
+    variant: str = "",
+) -> SafeString:
+    """The text from `start` to `end`, with `around` characters more on either side.
+
+    `offset` is where `text` begins, if it is only a part of the document that the spans count in.
+    `hit` highlights the range itself, and `variant` is a class for every span, such as "removed".
+    """
+    layer: Layer | None = getattr(context.get("request"), "layer", None)
+    marks = [_mark(msgspec.convert(span, Span), layer, offset, variant) for span in spans or ()]
+    start, end = max(start - offset, 0), len(text) if end is None else end - offset
+    if hit:
+        marks.insert(0, Mark(start, end, "hit"))
+    first, last = max(start - around, 0), min(end + around, len(text))
+    if around:  # whole words only
+        first = text.find(" ", first, start) + 1 or first if first else 0
+        last = max(text.rfind(" ", end, last), 0) or last if last < len(text) else last
+    drawn = "".join(_draw(text, first, last, marks))
+    before, after = "… " * bool(around and first), " …" * bool(around and last < len(text))
+    return mark_safe(before + drawn + after)
+
+
+@register.simple_tag(takes_context=True)
+def chip(context: template.Context, label: str | None) -> SafeString:
+    """A label's name in its colour."""
+    layer: Layer | None = getattr(context.get("request"), "layer", None)
+    return format_html('<span class="chip {}">{}</span>', _color(label, layer), label or "unknown")
+
+
+def _color(name: str | None, layer: Layer | None) -> str:
+    label = layer.label_set.by_name.get(name or "") if layer else None
+    return f"c{label.color}" if label else ""
+
+
+def _mark(span: Span, layer: Layer | None, offset: int, variant: str) -> Mark:
+    classes = ["span", _color(span.label, layer), "unsure" * span.unknown, variant]
+    label = (f"{span.label}?" if span.unknown else span.label) if span.label else "unknown"
+    return Mark(span.start - offset, span.end - offset, " ".join(filter(None, classes)), label)
+
+
+def _draw(text: str, start: int, end: int, marks: list[Mark]) -> Iterator[str]:
+    """Marks nest. One that crosses the edge of another is drawn in two pieces."""
+    inside = [
+        mark._replace(start=max(mark.start, start), end=min(mark.end, end))
+        for mark in marks
+        if mark.start < end and start < mark.end
+    ]
+    for group in clusters(inside):
+        while group:
+            outer, *rest = group
+            label = format_html(' data-label="{}"', outer.label) if outer.label else ""
+            yield escape(text[start : outer.start])
+            yield format_html('<mark class="{}"{}>', outer.classes, label)
+            yield from _draw(text, outer.start, outer.end, rest)
+            yield "</mark>"
+            start = outer.end
+            group = [m._replace(start=max(m.start, start)) for m in rest if m.end > start]
+    yield escape(text[start:end])
