@@ -3,7 +3,9 @@
 from celery import Celery
 from django.conf import settings
 
-app = Celery("goldspan", broker=settings.REDIS_URL or "memory://", include=["annotation.tasks"])
+BROKER = settings.REDIS_URL or "memory://localhost"
+
+app = Celery("goldspan", broker=BROKER, include=["annotation.tasks"])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,  # the sweep sends again whatever was lost

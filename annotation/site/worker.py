@@ -4,8 +4,10 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections.abc import Sequence
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
@@ -23,6 +25,8 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
     """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
     if not settings.REDIS_URL:
         jobs.forget_sent(queues)
+        # Celery warns against root because of what a broker might send. This one is in-process.
+        warnings.simplefilter("ignore", SecurityWarning)
     threading.Thread(target=_feed, args=(queues, parent), daemon=True).start()
     worker = app.Worker(
         queues=list(queues),

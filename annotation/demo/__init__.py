@@ -1,0 +1,1 @@
+"""The demo: an invented claims-intake project, worked on by simulated annotators."""

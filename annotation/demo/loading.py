@@ -1,0 +1,76 @@
+"""Building the demo project, through the same functions as any other."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from random import Random
+
+from django.conf import settings
+from django.utils import timezone
+from msgspec.structs import replace
+
+from annotation.demo import notes, simulation, wording
+from annotation.domain import imports, jobs, labels, layers, people, projects
+from annotation.domain.importing.request import ImportOptions
+from annotation.models import Annotation, Layer, Role
+from annotation.models.packing import to_json
+from tagging import splits
+from tagging.records import Record
+
+PROJECT = "Claims intake"
+# Whom a visitor acts as in each role.
+VISITORS = {role.label: f"demo-{role.label}" for role in Role}
+DAYS_OF_WORK = 9
+
+
+def load() -> Layer:
+    random = Random(47)
+    project = projects.create(
+        name=PROJECT,
+        description="Invented claim notes, marked by simulated annotators.",
+        simulated=True,
+    )
+    layer = layers.create(project=project, name="entities", annotators=2)
+    _describe_labels(layer)
+    path = settings.HOME / "claim-notes.jsonl"
+    path.write_text("\n".join(map(to_json, _worked_notes(random))), encoding="utf-8")
+    jobs.run_here(imports.new_job(project=PROJECT, paths=[path], options=ImportOptions()))
+    _add_people(layer)
+    _spread_over_days(random)
+    return layer
+
+
+def _describe_labels(layer: Layer) -> None:
+    for label in labels.add_labels(layer=layer, names=wording.LABELS):
+        label.description, label.examples, label.value_kind = wording.LABELS[label.name]
+        label.save()
+    layer.guidelines.create(version=layer.version, text=wording.GUIDELINES)
+
+
+def _worked_notes(random: Random) -> Iterator[Record]:
+    """The first claims wait for a second annotator, the last for a first; the rest are marked."""
+    written = list(notes.write_notes(random))
+    split_of = splits.assign(splits.Member(each.id, each.group, each.time) for each in written)
+    for number, record in enumerate(written):
+        record = replace(record, split=split_of[record.id])
+        place = number / len(written)
+        annotators = 1 if place < 0.12 else 3 if place < 0.22 else 2 if place < 0.8 else 0
+        settled = annotators > 1 and random.random() < 0.8
+        yield simulation.work_on(record, random, annotators=annotators, settled=settled)
+
+
+def _add_people(layer: Layer) -> None:
+    roles = {each.name: Role.ANNOTATOR for each in simulation.ANNOTATORS}
+    roles |= {simulation.ADJUDICATOR: Role.ADJUDICATOR}
+    roles |= {VISITORS[role.label]: role for role in Role}
+    for name, role in roles.items():
+        user = people.add_user(name=name, admin=role == Role.ADMIN)
+        people.set_role(project=layer.project, user=user, role=role)
+
+
+def _spread_over_days(random: Random) -> None:
+    """Work from a file has no time of its own, and the dashboards show the pace."""
+    now = timezone.now()
+    annotations = list(Annotation.objects.only("id"))
+    for annotation in annotations:
+        annotation.submitted_at = now - timedelta(random.triangular(0, DAYS_OF_WORK, 2))
+    Annotation.objects.bulk_update(annotations, ["submitted_at"])
