@@ -1,0 +1,61 @@
+"""The best guess before any decision: learn habits from beliefs, and beliefs from habits."""
+
+from collections.abc import Iterator
+from math import log
+
+import numpy as np
+
+from tagging.lattice import Floats, Ints
+from tagging.proposals.annotators import Annotators
+from tagging.proposals.counting import groups, total
+from tagging.proposals.table import Table
+from tagging.proposals.wording import Wording
+
+ROUNDS = 6
+# Annotators err together, and a word's marks repeat their habits: these count for less.
+TRUST = {"drawn": 0.6, "named": 0.6, "words": 0.5, "word edges": 0.5}
+
+
+class Aggregation:
+    """It never sees an answer, so a decision is a fair test of whatever is built on it."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.annotators, self.wording = Annotators(table), Wording(table)
+        self.segments, _ = table.segments(np.ones(len(table.crowd), dtype=bool))
+        self.beliefs = self.votes = self.annotators.votes()
+        majority = _majority(self.votes, table.crowd[table.candidates.site])
+        for _ in range(ROUNDS):
+            self.evidence = self.annotators.evidence(self.beliefs)
+            self.evidence |= self.wording.evidence(self.beliefs)
+            self.scores = majority.copy()
+            for name, values in self.evidence.items():
+                self.scores += TRUST.get(name, 1) * values
+            self.beliefs, _ = self.segments.posterior(self.scores)
+        site = table.candidates.site
+        order = np.lexsort((-self.beliefs, site))
+        # Each site's likeliest candidate, which stands for what the site is about.
+        self.leading: Ints = order[np.searchsorted(site, np.arange(len(table.crowd)))]
+
+    def measures(self) -> Iterator[Floats]:
+        """Numbers about each candidate, of roughly one scale, for decisions to weigh."""
+        site, first, after, label = self.table.candidates
+        yield from self.evidence.values()
+        yield from self.wording.label_hints(self.beliefs)
+        same_range, same_label = (
+            total(group, self.votes)[group]
+            for group in (groups(site, first, after), groups(site, label))
+        )
+        for share in (self.votes, same_range, same_label):
+            yield 3 * share
+            yield 2.0 * (share == 0)
+        yield np.log(self.table.crowd[site] / self.table.crowd.mean())
+        unsure = self.table.marks.unsure[self.annotators.mark] > 0
+        yield 2 * total(self.annotators.candidate, unsure, len(site))
+
+
+def _majority(votes: Floats, crowd: Ints) -> Floats:
+    """The more annotators agree, the harder it is for anything else to outvote most of them."""
+    agreement = (votes @ (votes * crowd - 1) + 1) / (votes @ (crowd - 1) + 2)
+    weight = max(0, log(agreement / (1 - agreement))) ** 2
+    return weight * (2 * votes - 1)
