@@ -121,7 +121,7 @@ def _record(doc: Any, token_tags: bool) -> Record:
 
 
 class Writer(BaseWriter[tuple[Any, bool]]):
-    """A DocBin is built in memory, where it takes about 100 bytes a token."""
+    """spaCy builds a DocBin in memory, so this is the one writer that does not stream."""
 
     holds = frozenset(("groups", "times"))
     masks = True

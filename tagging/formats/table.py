@@ -41,6 +41,7 @@ FORMATS = {each.name: each for each in (
     Format("brat", "brat", "A .txt and an .ann file for each document.", ".zip", folder=True),
     Format("prodigy", "Prodigy", "Prodigy's JSONL for spans.", ".jsonl", writes=False),
     Format("webanno", "WebAnno TSV 3", "As WebAnno and INCEpTION export it.", ".tsv", writes=False),
+    Format("pubtator", "PubTator", "Abstracts with their mentions.", ".txt", writes=False),
     Format("text", "Plain text", "Each file is one document.", ".txt", writes=False),
     Format("lines", "Lines of text", "Each line is one document.", ".txt", writes=False),
 )}
