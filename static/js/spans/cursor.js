@@ -1,0 +1,126 @@
+/** Moving through a text, selecting and resizing, with no mouse. */
+
+import { readingOrder } from "./ranges.js";
+
+export class Cursor {
+  #growsBackward = false;
+
+  /** @param {import("./editor.js").SpanEditor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.view = editor.view;
+  }
+
+  get #place() {
+    return this.editor.target ?? this.editor.lastPlace;
+  }
+
+  /** 1 for forward and -1 for backward: in a right-to-left line, the left arrow goes forward. */
+  direction(key) {
+    const mirrored = this.view.text.isRightToLeft(this.#place?.start ?? this.view.extent.start);
+    return key.endsWith("Right") === mirrored ? -1 : 1;
+  }
+
+  #token(index) {
+    const token = this.view.tokens.at(index);
+    const { start, end } = this.view.extent;
+    return token && start <= token.start && token.end <= end ? token : undefined;
+  }
+
+  #go(range) {
+    if (!range) return;
+    this.editor.select(range);
+    this.view.reveal(range);
+  }
+
+  /** To the next or the previous token. */
+  step(direction) {
+    const { tokens, extent } = this.view;
+    const place = this.#place;
+    if (!place) return this.#go(this.#token(tokens.after(extent.start)));
+    this.#go(this.#token(direction > 0 ? tokens.after(place.end) : tokens.before(place.start)));
+  }
+
+  /** To the nearest token on the line below or above. */
+  line(direction) {
+    const { view } = this;
+    if (!this.#place) return this.step(1);
+    let index = view.tokens.after(this.#place.start);
+    if (!this.#token(index)) return;
+    const [from] = view.rects(this.#token(index));
+    let best;
+    for (let token; (token = this.#token((index += direction))); ) {
+      const [box] = view.rects(token);
+      const below = (other) => box && (box.top - other.top) * direction > other.height / 2;
+      if (!below(from)) continue;
+      if (best && below(best.box)) break;
+      const distance = Math.abs(box.left + box.right - from.left - from.right);
+      if (!best || distance < best.distance) best = { token, box, distance };
+    }
+    this.#go(best?.token);
+  }
+
+  /** Move an edge of the current span or of the selection by a token, or `exact`ly a character. */
+  stretch(direction, { start = false, exact = false } = {}) {
+    const { editor, view } = this;
+    const { target } = editor;
+    if (!target) return this.step(direction);
+    const resizing = editor.current && !view.tokenTags;
+    // A selection of one token grows whichever way it is pushed, and shrinks from that side.
+    if (view.tokens.within(target).length < 2) this.#growsBackward = direction < 0 && !exact;
+    const edge = start || (this.#growsBackward && !resizing) ? "start" : "end";
+    let range = { start: target.start, end: target.end };
+    // Go on past whatever the rules would trim off again, such as a comma.
+    while ((range = this.#moved(range, edge, direction, exact && !editor.rules.snap))) {
+      const fitted = editor.rules.fit(range, true).range;
+      if (!fitted || fitted[edge] === target[edge]) continue;
+      if (resizing) editor.resize(fitted, true);
+      else editor.select(fitted);
+      const at = edge === "end" ? fitted.end - 1 : fitted.start;
+      return view.reveal({ start: at, end: at + 1 });
+    }
+  }
+
+  #moved(range, edge, direction, exact) {
+    const { text, tokens, extent } = this.view;
+    const from = range[edge];
+    if (from === (direction > 0 ? extent.end : extent.start)) return null;
+    let to;
+    if (exact) to = direction > 0 ? text.graphemeAt(from).end : text.graphemeAt(from - 1).start;
+    else {
+      let index = direction > 0 ? tokens.after(from) : tokens.before(from);
+      if ((this.#token(index)?.[edge] - from) * direction <= 0) index += direction;
+      to = this.#token(index)?.[edge];
+    }
+    const moved = { ...range, [edge]: to };
+    return moved.start < moved.end ? moved : null;
+  }
+
+  /** To the next or the previous span. On a token layer, the tagger's doubtful words come first. */
+  jump(direction) {
+    const { editor, view } = this;
+    const { suggestions } = editor.marks;
+    const byDoubt = view.tokenTags && suggestions.length > 0;
+    const doubt = (a, b) => (a.confidence ?? 1) - (b.confidence ?? 1);
+    const stops = byDoubt ? suggestions.toSorted(doubt) : editor.all();
+    if (!stops.length) return false;
+    let index = stops.indexOf(editor.current);
+    if (index < 0) {
+      const place = !byDoubt && this.#place;
+      const next = place ? stops.findIndex((span) => readingOrder(span, place) >= 0) : 0;
+      index = Math.max(next, 0) - (direction > 0 ? 1 : 0);
+    }
+    editor.pick(stops.at((index + direction) % stops.length));
+    view.reveal(editor.current);
+  }
+
+  /** To the next suggestion, if one is left. */
+  toSuggestion() {
+    const { editor } = this;
+    const { suggestions } = editor.marks;
+    if (!suggestions.length) return;
+    if (this.view.tokenTags) return this.jump(1);
+    editor.pick(suggestions.find((span) => span.start >= (this.#place?.start ?? 0)) ?? suggestions[0]);
+    this.view.reveal(editor.current);
+  }
+}
