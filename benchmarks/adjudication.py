@@ -96,7 +96,7 @@ def annotate(experts: Sequence[Record], error_rates: Sequence[float], seed: int)
             record,
             spans=None,
             annotations=[
-                Work(f"simulated-{at}", with_errors(record, rate, labels, rng))
+                Work(f"simulated-{at}", with_errors(record, labels, rng, rate, rate / 4))
                 for at, rate in enumerate(error_rates)
             ],
         )
@@ -104,7 +104,9 @@ def annotate(experts: Sequence[Record], error_rates: Sequence[float], seed: int)
     ]
 
 
-def with_errors(record: Record, rate: float, labels: list[str], rng: random.Random) -> list[Span]:
+def with_errors(
+    record: Record, labels: list[str], rng: random.Random, rate: float, spurious_rate: float
+) -> list[Span]:
     index, size = TokenIndex(record.tokens), len(record.tokens)
     faults = ["missed", "boundary", *(["label"] if len(labels) > 1 else [])]
     drawn, spurious = [], []
@@ -119,7 +121,7 @@ def with_errors(record: Record, rate: float, labels: list[str], rng: random.Rand
             label = rng.choice([other for other in labels if other != label])
         if fault != "missed":
             drawn.append((max(first, 0), after, label))
-        if rng.random() < rate / 4:
+        if rng.random() < spurious_rate:
             start = rng.randrange(size)
             spurious.append((start, min(size, start + rng.randint(1, 2)), rng.choice(labels)))
     spans: list[Span] = []
@@ -128,3 +130,10 @@ def with_errors(record: Record, rate: float, labels: list[str], rng: random.Rand
         if not any(overlaps(span, other) for other in spans):
             spans.append(span)
     return sorted(spans)
+
+
+def plant_errors(experts: Sequence[Record], rate: float, seed: int) -> list[Record]:
+    """The records with that share of their gold spans spoilt, and no spurious span added."""
+    rng = random.Random(seed)
+    labels = sorted({span.label for record in experts for span in record.spans})
+    return [replace(each, spans=with_errors(each, labels, rng, rate, 0)) for each in experts]
