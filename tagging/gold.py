@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tagging.overlap_index import OverlapIndex
 from tagging.records import Ruling
-from tagging.spans import Ranged, Span, clusters, hull, overlaps
+from tagging.spans import Ranged, Span, clusters, hull
 
 
 class Basis(StrEnum):
@@ -59,6 +60,15 @@ class Outcome:
     disputes: list[Dispute]
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What an adjudicator wants: the `new` spans as gold, in place of the `old` ones."""
+
+    old: Collection[Span]
+    new: Collection[Span]
+    within: Ranged | None = None  # the dispute that it answers
+
+
 def settle(
     annotations: Mapping[str, Sequence[Span]],
     *,
@@ -95,21 +105,34 @@ def rule(
     overlap: bool,
     within: Ranged | None = None,
 ) -> Ruling:
-    """The ruling that makes `answer` gold in place of other spans.
+    """The ruling that makes `answer` gold in place of other spans."""
+    return rule_all([Change(instead_of, answer, within)], outcome, overlap=overlap)[0]
 
-    In a flat layer the answer also displaces the gold that it overlaps, and settles the disputes
+
+def rule_all(changes: Sequence[Change], outcome: Outcome, *, overlap: bool) -> list[Ruling]:
+    """A ruling for each change, as if they were made in turn.
+
+    In a flat layer an answer also displaces the gold that it overlaps, and settles the disputes
     that lie wholly inside one of its spans, since no reading of theirs could stand beside it.
     """
-    answer = sorted({span.bare() for span in answer})
-    reach = hull([*answer, *instead_of, *([within] if within else [])])
-    weighed = set(instead_of)
-    near = {span for span in outcome.gold if overlaps(span, reach)}
-    if not overlap:
-        weighed.update(span for span in near if any(overlaps(span, new) for new in answer))
-        for dispute in outcome.disputes:
-            if any(new.start <= dispute.start and dispute.end <= new.end for new in answer):
-                weighed.update(dispute.spans)
-    return Ruling(*reach, spans=answer, weighed=sorted(weighed), spared=sorted(near - weighed))
+    answers = [sorted({span.bare() for span in change.new}) for change in changes]
+    standing = set(outcome.gold)
+    possible = OverlapIndex(standing.union(*answers))
+    disputes = OverlapIndex(outcome.disputes)
+    rulings = []
+    for change, answer in zip(changes, answers, strict=True):
+        reach = hull([*answer, *change.old, *([change.within] if change.within else [])])
+        weighed = set(change.old)
+        for new in () if overlap else answer:
+            weighed.update(standing.intersection(possible.at(new)))
+            for dispute in disputes.at(new):
+                if new.start <= dispute.start and dispute.end <= new.end:
+                    weighed.update(dispute.spans)
+        spared = standing.intersection(possible.at(reach)) - weighed
+        rulings.append(Ruling(*reach, answer, sorted(weighed), sorted(spared)))
+        standing -= weighed
+        standing.update(answer)
+    return rulings
 
 
 def kind_of(readings: Iterable[Sequence[Span]]) -> Kind:
@@ -132,8 +155,8 @@ def _vote(marks: Collection[set[Span]], rulings: Sequence[Ruling]) -> tuple[set[
     ruled = {span for ruling in rulings for span in (*ruling.spans, *ruling.weighed)}
     spared = {span for ruling in rulings for span in ruling.spared}
     # A reading that the adjudicator never saw does not overrule them, however many share it.
-    unseen = unanimous - ruled - spared
-    late = {span for spans in _touching(unseen, rulings) for span in spans}
+    decided = OverlapIndex(rulings)
+    late = {span for span in unanimous - ruled - spared if decided.at(span)}
     unanimous = unanimous - ruled - late
     return unanimous, votes.keys() - unanimous - ruled
 
@@ -141,13 +164,14 @@ def _vote(marks: Collection[set[Span]], rulings: Sequence[Ruling]) -> tuple[set[
 def _disputes(
     disputed: set[Span], marks: Mapping[str, set[Span]], decided: set[Span]
 ) -> list[Dispute]:
-    ranges = [hull(group) for group in clusters(disputed)]
-    marked = {name: _touching(spans, ranges) for name, spans in sorted(marks.items())}
+    marked = {name: OverlapIndex(spans) for name, spans in sorted(marks.items())}
+    settled = OverlapIndex(decided)
     disputes = []
-    for at, standing in enumerate(_touching(decided, ranges)):
-        choosers: dict[tuple[Span, ...], list[str]] = {tuple(standing): []} if standing else {}
+    for place in map(hull, clusters(disputed)):
+        standing = tuple(sorted(settled.at(place)))
+        choosers: dict[tuple[Span, ...], list[str]] = {standing: []} if standing else {}
         for name, spans in marked.items():
-            choosers.setdefault(tuple(spans[at]), []).append(name)
+            choosers.setdefault(tuple(sorted(spans.at(place))), []).append(name)
         readings = sorted(
             (Reading(spans, tuple(names)) for spans, names in choosers.items()),
             key=lambda reading: (-len(reading.by), not reading.spans),
@@ -155,23 +179,3 @@ def _disputes(
         reach = hull([span for spans in choosers for span in spans])
         disputes.append(Dispute(*reach, kind_of(choosers), tuple(readings)))
     return disputes
-
-
-def _touching(spans: Iterable[Span], ranges: Sequence[Ranged]) -> list[list[Span]]:
-    """For each range, the spans that overlap it, in order. One sweep, however long the text."""
-    places = [_Place(each.start, each.end, at) for at, each in enumerate(ranges)]
-    found: list[list[Span]] = [[] for _ in ranges]
-    mixed: list[Span | _Place] = [*spans, *places]
-    for group in clusters(mixed):
-        near = sorted(each for each in group if isinstance(each, Span))
-        for place in group:
-            if isinstance(place, _Place):
-                found[place.at] = [span for span in near if overlaps(span, place)]
-    return found
-
-
-@dataclass(frozen=True, slots=True)
-class _Place:
-    start: int
-    end: int
-    at: int

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,13 +11,27 @@ from annotation.models import Conflict, Layer, bulk
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import LabelSet, to_json
 from tagging.gold import Dispute, Reading
-from tagging.spans import Range, overlaps
+from tagging.overlap_index import OverlapIndex
+from tagging.spans import Span
+
+
+class _Row(NamedTuple):
+    id: int
+    start: int
+    end: int
+    open: bool
+    readings: str
 
 
 def readings_of(conflict: Conflict, labels: LabelSet) -> list[Reading]:
     """The conflict's readings, each with the ids of the annotators who chose it."""
     stored = msgspec.json.decode(conflict.readings)
     return [Reading(tuple(labels.spans(spans)), tuple(by)) for spans, by in stored]
+
+
+def spans_of(conflict: Conflict, labels: LabelSet) -> set[Span]:
+    """Every span of every reading."""
+    return {span for reading in readings_of(conflict, labels) for span in reading.spans}
 
 
 def store(
@@ -28,44 +42,50 @@ def store(
     A dispute takes over the row that lay in its place, so a conflict keeps its id as it grows,
     shrinks or reopens. Rows are closed, never deleted: a repeated decision still finds its own.
     """
-    rows: dict[int, dict[Range, list[tuple[int, bool, str]]]] = defaultdict(dict)
-    stored = Conflict.objects.filter(task_id__in=disputes).order_by("open", "id")
-    for pk, task_id, start, end, is_open, readings in stored.values_list(
-        "id", "task_id", "start", "end", "open", "readings"
-    ):
-        rows[task_id].setdefault(Range(start, end), []).append((pk, is_open, readings))
+    rows = defaultdict(list)
+    stored = Conflict.objects.filter(task_id__in=disputes).order_by("id")
+    for task_id, *columns in stored.values_list("task_id", *_Row._fields):
+        rows[task_id].append(_Row(*columns))
 
-    new, changed, closed = [], {}, {}
+    new, changed, switched = [], {}, {}
     for task_id, found in disputes.items():
-        free = rows[task_id]
-        in_place = [_take(free, Range(dispute.start, dispute.end)) for dispute in found]
-        for dispute, row in zip(found, in_place, strict=True):
-            row = row or _take(free, _nearest(free, dispute))
-            readings = _pack_readings(layer.label_set, dispute)
-            if row and row[1:] == (True, readings):
+        places = _places(found, rows[task_id])
+        for at, dispute in enumerate(found):
+            row, readings = places.get(at), _pack_readings(layer.label_set, dispute)
+            if row and row.readings == readings:
+                if not row.open:  # it comes back as it was, with the proposal that it had
+                    switched[row.id] = {"open": True}
                 continue
             columns = _columns(layer.label_set, texts[task_id], dispute) | {"readings": readings}
             if row:
-                changed[row[0]] = columns
+                changed[row.id] = columns
             else:
                 new.append({"task_id": task_id, "layer_id": layer.id, **columns})
-        for left in free.values():
-            closed.update({pk: {"open": False} for pk, is_open, _ in left if is_open})
+        for row in set(rows[task_id]).difference(places.values()):
+            if row.open:
+                switched[row.id] = {"open": False}
     bulk.insert(Conflict, new)
     bulk.update(Conflict, changed)
-    bulk.update(Conflict, closed)
+    bulk.update(Conflict, switched)
 
 
-def _take(
-    free: dict[Range, list[tuple[int, bool, str]]], place: Range | None
-) -> tuple[int, bool, str] | None:
-    return free[place].pop() if place and free.get(place) else None
-
-
-def _nearest(free: Mapping[Range, Sequence[Any]], dispute: Dispute) -> Range | None:
-    """Where a row overlaps the dispute: an open one, if there is one."""
-    near = [place for place, left in free.items() if left and overlaps(place, dispute)]
-    return max(near, key=lambda place: free[place][-1][1], default=None)
+def _places(disputes: Sequence[Dispute], rows: Sequence[_Row]) -> dict[int, _Row]:
+    """The row that each dispute takes: open before closed, and in its very place before nearby."""
+    if not rows:
+        return {}
+    index = OverlapIndex(rows)
+    pairs = sorted(
+        (not row.open, (row.start, row.end) != (dispute.start, dispute.end), at, row)
+        for at, dispute in enumerate(disputes)
+        for row in index.at(dispute)
+    )
+    places: dict[int, _Row] = {}
+    taken = set()
+    for *_, at, row in pairs:
+        if at not in places and row.id not in taken:
+            places[at] = row
+            taken.add(row.id)
+    return places
 
 
 def _pack_readings(labels: LabelSet, dispute: Dispute) -> str:
@@ -81,6 +101,7 @@ def _columns(labels: LabelSet, text: str, dispute: Dispute) -> dict[str, object]
         to_json([(start - dispute.start, end - dispute.start, *rest) for start, end, *rest in rows])
         for rows in (labels.rows(reading.spans) for reading in dispute.readings)
     )
+    ids = {labels.id_of(span.label) or 0 for span in dispute.spans}
     return {
         "open": True,
         "start": dispute.start,
@@ -91,4 +112,5 @@ def _columns(labels: LabelSet, text: str, dispute: Dispute) -> dict[str, object]
         "proposal": labels.pack(first.spans),
         "confidence": share,
         "priority": share,
+        "labels": f" {' '.join(map(str, sorted(ids)))} ",
     }

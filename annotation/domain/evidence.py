@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
 from annotation.models import Annotation, Decision, Layer, Task
 from tagging.gold import Outcome, settle
 from tagging.records import Ruling
@@ -19,20 +21,33 @@ class Evidence:
     annotations: dict[str, list[Span]] = field(default_factory=dict)  # by annotator's id
     leases: int = 0
     rulings: list[Ruling] = field(default_factory=list)
+    _outcome: Outcome | None = None
 
     def outcome(self) -> Outcome:
-        return settle(
+        self._outcome = self._outcome or settle(
             self.annotations, wanted=self.wanted, imported=self.imported, rulings=self.rulings
         )
+        return self._outcome
+
+    def add(self, ruling: Ruling) -> None:
+        self.rulings.append(ruling)
+        self._outcome = None
+
+
+def lock(task_ids: Collection[int]) -> None:
+    """Others who would change these tasks' gold or conflicts wait for this transaction."""
+    list(_for_update(task_ids).values_list("id"))
+
+
+def _for_update(task_ids: Collection[int]) -> QuerySet[Task]:
+    tasks = Task.objects.filter(id__in=task_ids).order_by("id")
+    return tasks.select_for_update(of=["self"], no_key=True)
 
 
 def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
-    """Each task's evidence. Others who would change its gold wait for this transaction."""
+    """Each task's evidence. The tasks are locked, as by `lock`."""
     labels = layer.label_set
-    tasks = Task.objects.filter(id__in=task_ids).order_by("id")
-    rows = tasks.select_for_update(of=["self"], no_key=True).values_list(
-        "id", "document__text", "wanted", "review", "imported"
-    )
+    rows = _for_update(task_ids).values_list("id", "document__text", "wanted", "review", "imported")
     found = {
         pk: Evidence(text, wanted, review, labels.unpack(imported) if imported else None)
         for pk, text, wanted, review, imported in rows

@@ -157,6 +157,64 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("open", models.BooleanField(default=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("boundary", "boundary"),
+                            ("label", "label"),
+                            ("missed", "missed"),
+                            ("unsure", "unsure"),
+                            ("value", "value"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("phrase", models.CharField(max_length=200)),
+                ("readings", models.TextField()),
+                ("signature", models.CharField(max_length=16)),
+                ("proposal", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("priority", models.FloatField()),
+                ("labels", models.TextField()),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("postponed", models.DateTimeField(null=True)),
+                (
+                    "leased_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conflicts",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -286,6 +344,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Outlook",
+            fields=[
+                (
+                    "layer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotation.layer",
+                    ),
+                ),
+                ("begun", models.BigIntegerField(default=0)),
+                ("seen", models.BigIntegerField(default=0)),
+                ("taught", models.PositiveIntegerField(default=0)),
+                ("checked", models.BooleanField(default=False)),
+                ("expected_wrong", models.FloatField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Guideline",
             fields=[
                 (
@@ -315,51 +393,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Conflict",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("open", models.BooleanField(default=True)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("boundary", "boundary"),
-                            ("label", "label"),
-                            ("missed", "missed"),
-                            ("unsure", "unsure"),
-                            ("value", "value"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("phrase", models.CharField(max_length=200)),
-                ("readings", models.TextField()),
-                ("signature", models.CharField(max_length=16)),
-                ("proposal", models.TextField()),
-                ("confidence", models.FloatField()),
-                ("priority", models.FloatField()),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conflicts",
-                        to="annotation.layer",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Batch",
@@ -1040,7 +1073,30 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="conflict",
-            index=models.Index(models.F("layer"), models.F("signature"), name="conflict_alike"),
+            index=models.Index(
+                models.F("layer"),
+                models.F("signature"),
+                condition=models.Q(("open", True)),
+                name="conflict_alike",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("layer"),
+                models.F("phrase"),
+                models.F("id"),
+                condition=models.Q(("open", False)),
+                name="conflict_before",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("leased_by"),
+                condition=models.Q(("leased_by__isnull", False)),
+                name="conflict_lease",
+            ),
         ),
         migrations.AddConstraint(
             model_name="conflict",

@@ -2,7 +2,7 @@
 
 from annotation.models.actions import Action
 from annotation.models.documents import Document
-from annotation.models.gold import Conflict, Decision, GoldSpan
+from annotation.models.gold import Conflict, Decision, GoldSpan, Outlook
 from annotation.models.jobs import Job
 from annotation.models.layers import Guideline, Label, Layer
 from annotation.models.people import ApiToken, User
@@ -27,6 +27,7 @@ __all__ = [
     "Layer",
     "Membership",
     "Normalization",
+    "Outlook",
     "Project",
     "Release",
     "Role",

@@ -36,13 +36,33 @@ class Conflict(TaskRange):
     proposal = models.TextField()  # packed
     confidence = models.FloatField()
     priority = models.FloatField()  # the least certain is lowest
+    labels = models.TextField()  # the ids of the readings' labels, each between spaces
+    leased_by = models.ForeignKey(
+        User, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    leased_until = models.DateTimeField(null=True)
+    postponed = models.DateTimeField(null=True)  # when someone last left it for later
 
     class Meta(TaskRange.Meta):
         indexes = [
             models.Index("layer", "task", "start", name="conflict_order", condition=Q(open=True)),
             models.Index("layer", "priority", "id", name="conflict_doubt", condition=Q(open=True)),
-            models.Index("layer", "signature", name="conflict_alike"),
+            models.Index("layer", "signature", name="conflict_alike", condition=Q(open=True)),
+            models.Index("layer", "phrase", "id", name="conflict_before", condition=Q(open=False)),
+            models.Index("leased_by", name="conflict_lease", condition=Q(leased_by__isnull=False)),
         ]
+
+
+class Outlook(models.Model):
+    """How fresh a layer's proposals are, and how far they can be trusted."""
+
+    layer = models.OneToOneField(Layer, models.CASCADE, primary_key=True, related_name="+")
+    # The last action known to the newest refresh that has begun writing, and to one that is done.
+    begun = models.BigIntegerField(default=0)
+    seen = models.BigIntegerField(default=0)
+    taught = models.PositiveIntegerField(default=0)  # decisions that they learned from
+    checked = models.BooleanField(default=False)  # enough decisions have tested the confidence
+    expected_wrong = models.FloatField(null=True)
 
 
 class Decision(TaskRange):
