@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from annotation.domain import layers
-from annotation.domain.actions import log
 from annotation.domain.names import check_name
 from annotation.models import Label, Layer, User
 from tagging.errors import InputError
@@ -37,8 +36,7 @@ def add_labels(
         )
         for number, name in enumerate(names, start=len(known))
     )
-    layer.forget_labels()
-    log("label:added", by=by, layer=layer, names=names)
+    layers.announce(layer, "label:added", f"New: {', '.join(names)}.", by=by, names=names)
     return made
 
 

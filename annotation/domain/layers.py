@@ -1,12 +1,14 @@
 """Making and finding layers."""
 
+from typing import Any
+
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_path_name
-from annotation.models import Batch, Layer, Project, User
+from annotation.models import Batch, Layer, LayerChange, Project, User
 from tagging.errors import InputError
 
 MAIN_BATCH = "Main"
@@ -54,3 +56,17 @@ def next_version(layer: Layer) -> int:
     layer.refresh_from_db(fields=["version"])
     layer.forget_labels()
     return layer.version
+
+
+def announce(layer: Layer, verb: str, note: str, *, by: User | None, **data: Any) -> None:
+    """Log what the present version changed, and tell the annotators in `note`."""
+    LayerChange.objects.create(layer=layer, version=layer.version, note=note, by=by)
+    log(verb, by=by, layer=layer, version=layer.version, **data)
+    layer.forget_labels()
+
+
+def lock(layer: Layer) -> None:
+    """Make other writers of the layer's labels and rules wait, and read its labels afresh."""
+    Layer.objects.select_for_update(no_key=True).get(id=layer.id)
+    layer.refresh_from_db(fields=["version"])
+    layer.forget_labels()

@@ -1,18 +1,21 @@
 """Handing out tasks. A task has a place for each annotator it wants, and a draft leases one."""
 
-from collections import defaultdict
 from datetime import datetime, timedelta
 
+from django.core.cache import cache
 from django.db import IntegrityError, transaction
 from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.domain import gold
+from annotation.domain import members
 from annotation.models import Annotation, Batch, Layer, Task, User
 
 LEASE = timedelta(minutes=30)  # from the last save
 CANDIDATES = 32  # tried in turn, for when many people ask at once
+HEAD = 256  # tasks at the front of a queue, which are always looked at first
+MANY = 10_000  # free tasks, past which their count is kept for a while
+COUNT_SECONDS = 60
 
 
 def lease_end() -> datetime:
@@ -20,13 +23,13 @@ def lease_end() -> datetime:
 
 
 def next_annotation(*, layer: Layer, user: User, after: int | None = None) -> Annotation | None:
-    """The person's oldest draft (after a given one), or else a new one. None if no task is left."""
-    draft = _oldest_draft(layer, user, after or 0)
-    if draft:
-        _resume(draft)
-        return draft
-    for batch in batches_for(layer, user):
-        while task_ids := list(_free_tasks(batch, user)[:CANDIDATES]):
+    """The person's oldest unfinished work (after a given one), or else a new draft, if any."""
+    batches = batches_for(layer, user)
+    if unfinished := _oldest_unfinished(layer, user, batches, after or 0):
+        _resume(unfinished)
+        return unfinished
+    for batch in batches:
+        while task_ids := _candidates(batch, user):
             for task_id in task_ids:
                 if annotation := _claim(layer, task_id, user):
                     return annotation
@@ -39,55 +42,66 @@ def batches_for(layer: Layer, user: User) -> list[Batch]:
 
 
 def waiting_for(layer: Layer, user: User) -> int:
-    """How many tasks the person could still do."""
-    free = Task.objects.filter(~_seen_by(user), batch__in=batches_for(layer, user), places__gt=0)
-    return free.count() + _drafts(layer, user).count()
+    """How many tasks the person could still do. A very large count may be a minute old."""
+    batches = batches_for(layer, user)
+    own = _drafts(layer, user, batches).count() + _rechecks(layer, user).count()
+    return own + sum(_count_free(batch, user) for batch in batches)
 
 
 def expire_leases() -> None:
     """Free the places of drafts that nobody has saved for a while. The drafts stay."""
     lapsed = Annotation.objects.filter(leased_until__lt=timezone.now())
-    by_layer: dict[int, dict[int, int]] = defaultdict(dict)
-    for pk, task_id, layer_id in lapsed.values_list("id", "task_id", "task__layer_id")[:500]:
-        by_layer[layer_id][pk] = task_id
-    for layer_id, tasks in by_layer.items():
-        with transaction.atomic():
-            lapsed.filter(id__in=tasks).update(leased_until=None)
-            gold.refresh(Layer.objects.get(id=layer_id), set(tasks.values()))
+    if ids := list(lapsed.values_list("id", flat=True)[:500]):
+        members.free_tasks(lapsed.filter(id__in=ids))
 
 
-def _drafts(layer: Layer, user: User) -> QuerySet[Annotation]:
+def _own(layer: Layer, user: User) -> QuerySet[Annotation]:
+    """The subquery makes the database start from the person's work, not from the layer."""
+    served = Task.objects.filter(id=OuterRef("task"), layer=layer, batch__paused=False)
+    return Annotation.objects.filter(Exists(served), annotator=user)
+
+
+def _drafts(layer: Layer, user: User, batches: list[Batch]) -> QuerySet[Annotation]:
     """Drafts with work in them, and untouched ones whose task still needs them."""
-    needed = Q(task__state=Task.State.OPEN) & (
+    needed = Q(task__state=Task.State.OPEN, task__batch__in=batches) & (
         Q(leased_until__isnull=False) | Q(task__places__gt=0)
     )
-    return Annotation.objects.filter(
-        Q(revision__gt=0) | Q(hidden_check=True) | needed,
-        annotator=user,
-        state=Annotation.State.DRAFT,
-        task__layer=layer,
-        task__batch__paused=False,
-    )
+    worthwhile = Q(revision__gt=0) | Q(hidden_check=True) | needed
+    return _own(layer, user).filter(worthwhile, state=Annotation.State.DRAFT)
 
 
-def _oldest_draft(layer: Layer, user: User, after: int) -> Annotation | None:
-    drafts = (
-        _drafts(layer, user).filter(id__gt=after).select_related("task__document", "task__batch")
+def _rechecks(layer: Layer, user: User) -> QuerySet[Annotation]:
+    return _own(layer, user).filter(recheck__gt=0, state=Annotation.State.SUBMITTED)
+
+
+def _oldest_unfinished(
+    layer: Layer, user: User, batches: list[Batch], after: int
+) -> Annotation | None:
+    # Drafts are few. Sorting them here keeps the database from walking all work in id order.
+    ids = [pk for pk in _drafts(layer, user, batches).values_list("id", flat=True) if pk > after]
+    ids += (
+        _rechecks(layer, user).filter(id__gt=after).order_by("id").values_list("id", flat=True)[:1]
     )
-    draft = drafts.order_by("id").first()
-    if draft:
-        draft.task.layer = layer
-    return draft
+    if not ids:
+        return None
+    found = Annotation.objects.select_related("task__document", "task__batch").get(id=min(ids))
+    found.task.layer = layer
+    return found
 
 
 @transaction.atomic
-def _resume(draft: Annotation) -> None:
+def _resume(work: Annotation) -> None:
     """Renew the lease or, if it has lapsed, take a place again where one is free."""
-    draft.version = draft.task.layer.version
-    row = Annotation.objects.filter(id=draft.id, state=Annotation.State.DRAFT)
-    if row.update(version=draft.version) and (
-        row.filter(leased_until__isnull=False).exists() or _take_place(draft.task_id)
-    ):
+    version = work.task.layer.version
+    row = Annotation.objects.filter(id=work.id, state=work.state)
+    if work.state == Annotation.State.SUBMITTED:
+        work.recheck = version
+        row.filter(recheck__gt=0).update(recheck=version)
+        return
+    work.version = version
+    if not row.update(version=version) or work.hidden_check:
+        return
+    if row.filter(leased_until__isnull=False).exists() or _take_place(work.task_id):
         row.update(leased_until=lease_end())
 
 
@@ -95,9 +109,39 @@ def _seen_by(user: User) -> Exists:
     return Exists(Annotation.objects.filter(task=OuterRef("id"), annotator=user))
 
 
-def _free_tasks(batch: Batch, user: User) -> "QuerySet[Task, int]":
-    free = Task.objects.filter(~_seen_by(user), batch=batch, places__gt=0)
-    return free.order_by("position", "id").values_list("id", flat=True)
+def _free(batch: Batch) -> QuerySet[Task]:
+    return Task.objects.filter(batch=batch, places__gt=0).order_by("position", "id")
+
+
+def _candidates(batch: Batch, user: User) -> list[int]:
+    """Free tasks that the person has not had, in the batch's order."""
+    head = list(_free(batch).annotate(seen=_seen_by(user)).values_list("id", "seen")[:HEAD])
+    found = [pk for pk, seen in head if not seen]
+    if found or len(head) < HEAD:
+        return found[:CANDIDATES]
+    # They are far ahead of a partner, so they go on from where they were. What has come free
+    # in between waits until the front of the queue reaches it, or nothing else is left.
+    unseen = _free(batch).filter(~_seen_by(user)).values_list("id", flat=True)
+    submitted = Annotation.objects.filter(
+        annotator=user, state=Annotation.State.SUBMITTED, submitted_at__isnull=False
+    )
+    lately = submitted.order_by("-submitted_at").values_list("task__batch", "task__position")
+    reached = max((at for pk, at in lately[:CANDIDATES] if pk == batch.id), default=0)
+    return list(unseen.filter(position__gte=reached)[:CANDIDATES]) or list(
+        unseen.filter(position__lt=reached)[:CANDIDATES]
+    )
+
+
+def _count_free(batch: Batch, user: User) -> int:
+    free = _free(batch).order_by()
+    if not free[MANY:].exists():
+        return free.filter(~_seen_by(user)).count()
+
+    def count() -> int:
+        theirs = Exists(free.filter(id=OuterRef("task")))
+        return max(0, free.count() - Annotation.objects.filter(theirs, annotator=user).count())
+
+    return cache.get_or_set(f"free:{batch.id}:{user.id}", count, COUNT_SECONDS) or 0
 
 
 def _take_place(task_id: int, **pinned: object) -> bool:

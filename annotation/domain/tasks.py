@@ -1,7 +1,14 @@
-"""Making tasks."""
+"""Making tasks, and giving them what their batch asks for."""
 
+from collections.abc import Collection
+
+from django.db import transaction
+
+from annotation.domain import gold, jobs, ordering
 from annotation.domain.shares import Share
-from annotation.models import Batch
+from annotation.models import Annotation, Batch, Job, Task, bulk
+
+FEW = 2000  # documents, which a job gets through in the time that a page may take
 
 
 def task_row(batch: Batch, document_id: int) -> dict[str, object]:
@@ -11,8 +18,27 @@ def task_row(batch: Batch, document_id: int) -> dict[str, object]:
         "document_id": document_id,
         "layer_id": batch.layer_id,
         "batch_id": batch.id,
-        "position": document_id,
+        "position": ordering.position(batch.order, document_id),
         "wanted": wanted,
         "places": wanted,
         "review": Share.REVIEWED.includes(document_id, batch.review_share),
     }
+
+
+@transaction.atomic
+def conform(batch: Batch, task_ids: Collection[int], columns: Collection[str]) -> None:
+    """Set these columns as a new task has them, on the tasks that still wait for annotators."""
+    waiting = Task.objects.filter(id__in=task_ids, state=Task.State.OPEN).order_by("id")
+    documents = dict(waiting.select_for_update(no_key=True).values_list("id", "document_id"))
+    rows = {pk: task_row(batch, document) for pk, document in documents.items()}
+    bulk.update(Task, {pk: {name: row[name] for name in columns} for pk, row in rows.items()})
+    # A task that nobody has touched is now as good as new, which spares reading its text.
+    touched = set(Annotation.objects.filter(task_id__in=rows).values_list("task_id", flat=True))
+    if touched:
+        gold.refresh(batch.layer, touched)
+
+
+def carry_out(job: Job) -> Job:
+    """Run a job over a project's documents: at once if they are few, or else by a worker."""
+    assert job.project is not None
+    return jobs.start(job) if job.project.documents.all()[FEW:].exists() else jobs.run_here(job)

@@ -319,6 +319,7 @@ class Migration(migrations.Migration):
                 ("choices", models.JSONField(blank=True, default=list)),
                 ("attributes", models.JSONField(blank=True, default=list)),
                 ("since", models.PositiveIntegerField(default=0)),
+                ("gaps", models.JSONField(blank=True, default=list)),
                 ("imported", models.BooleanField(default=False)),
                 ("retired", models.BooleanField(default=False)),
                 (
@@ -411,6 +412,14 @@ class Migration(migrations.Migration):
                 ("review_share", models.FloatField(default=0)),
                 ("suggestions", models.BooleanField(default=True)),
                 (
+                    "order",
+                    models.CharField(
+                        choices=[("import", "As imported"), ("random", "Random")],
+                        default="import",
+                        max_length=10,
+                    ),
+                ),
+                (
                     "people",
                     models.ManyToManyField(
                         blank=True, related_name="+", to=settings.AUTH_USER_MODEL
@@ -428,6 +437,37 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-priority", "id"],
             },
+        ),
+        migrations.CreateModel(
+            name="LayerChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("note", models.TextField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Membership",
@@ -807,6 +847,7 @@ class Migration(migrations.Migration):
                 ("note", models.TextField(blank=True)),
                 ("returned", models.TextField(blank=True)),
                 ("version", models.PositiveIntegerField()),
+                ("recheck", models.PositiveIntegerField(default=0)),
                 ("suggested", models.BooleanField(default=False)),
                 ("imported", models.BooleanField(default=False)),
                 ("unasked", models.TextField(blank=True)),
@@ -1111,6 +1152,15 @@ class Migration(migrations.Migration):
                 models.F("state"),
                 models.F("submitted_at"),
                 name="annotation_by_person",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                models.F("annotator"),
+                models.F("id"),
+                condition=models.Q(("recheck__gt", 0)),
+                name="annotation_recheck",
             ),
         ),
         migrations.AddIndex(

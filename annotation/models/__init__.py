@@ -4,7 +4,7 @@ from annotation.models.actions import Action
 from annotation.models.documents import Document
 from annotation.models.gold import Conflict, Decision, GoldSpan, Outlook
 from annotation.models.jobs import Job
-from annotation.models.layers import Guideline, Label, Layer
+from annotation.models.layers import Guideline, Label, Layer, LayerChange
 from annotation.models.people import ApiToken, User
 from annotation.models.projects import Membership, Project, Role
 from annotation.models.releases import Release
@@ -25,6 +25,7 @@ __all__ = [
     "Job",
     "Label",
     "Layer",
+    "LayerChange",
     "Membership",
     "Normalization",
     "Outlook",

@@ -75,6 +75,7 @@ class Label(models.Model):
     attributes = models.JSONField(default=list, blank=True)  # [{name, kind, choices, default}]
     # Work done under an earlier version of the layer says nothing about this label.
     since = models.PositiveIntegerField(default=0)
+    gaps = models.JSONField(default=list, blank=True)  # [from, to) versions: it was retired then
     imported = models.BooleanField(default=False)  # imported work is complete for such labels
     retired = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
@@ -87,6 +88,22 @@ class Label(models.Model):
                 "layer", "key", condition=~models.Q(key=""), name="one_label_a_key"
             ),
         ]
+
+    def missing_from(self, version: int) -> bool:
+        """Whether it could not be marked under that version. Version 0 stands for "never"."""
+        return version < self.since or any(
+            not version or start <= version < end for start, end in self.gaps
+        )
+
+
+class LayerChange(models.Model):
+    """What a version of a layer changed, in words for its annotators."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="changes")
+    version = models.PositiveIntegerField()
+    note = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
 
 
 class Guideline(models.Model):

@@ -32,7 +32,8 @@ class LabelSet:
     def __init__(self, labels: Sequence["Label"]) -> None:
         by_id = {label.id: label for label in labels}
         self.current = [label for label in labels if label.merged_into_id is None]
-        self._added_later = [label for label in self.current if label.since and not label.retired]
+        self.active = [label for label in self.current if not label.retired]
+        self._unasked: dict[tuple[int, bool, str], tuple[str, ...]] = {}
         # A merged label, under its old id or its old name, stands for the one that it joined.
         self.by_name = {label.name: by_id[label.merged_into_id or label.id] for label in labels}
         self._names: dict[int | None, str] = {
@@ -41,6 +42,10 @@ class LabelSet:
 
     def id_of(self, name: str | None) -> int | None:
         return self.by_name[name].id if name else None
+
+    def ids_of(self, label: "Label") -> list[int]:
+        """The label's id, and those of the labels that were merged into it."""
+        return [pk for pk, name in self._names.items() if pk and name == label.name]
 
     def span(self, start: int, end: int, label: int | None, details: Any = None) -> Span:
         if details:
@@ -70,9 +75,13 @@ class LabelSet:
 
         Imported work is complete for the labels that imports made, unless its file `listed` them.
         """
-        ids = listed.split()
-        return tuple(
-            label.name
-            for label in self._added_later
-            if (label.since > version and not (imported and label.imported)) or str(label.id) in ids
-        )
+        key = (version, imported, listed)
+        if key not in self._unasked:
+            names = {self._names.get(int(pk)) for pk in listed.split()}
+            self._unasked[key] = tuple(
+                label.name
+                for label in self.active
+                if label.name in names
+                or (label.missing_from(version) and not (imported and label.imported))
+            )
+        return self._unasked[key]

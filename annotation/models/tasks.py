@@ -11,6 +11,10 @@ from annotation.models.tokenizations import Tokenization
 class Batch(models.Model):
     """Tasks that are handed out alike: to how many people, to whom, and how soon."""
 
+    class Order(models.TextChoices):
+        IMPORT = "import", "As imported"
+        RANDOM = "random", "Random"
+
     layer = models.ForeignKey(Layer, models.PROTECT, related_name="batches")
     name = models.CharField(max_length=100)
     people = models.ManyToManyField(User, blank=True, related_name="+")  # nobody means everybody
@@ -20,6 +24,7 @@ class Batch(models.Model):
     doubled_share = models.FloatField(default=0)  # of tasks, which get one annotator more
     review_share = models.FloatField(default=0)  # of tasks, which an adjudicator must read
     suggestions = models.BooleanField(default=True)
+    order = models.CharField(max_length=10, choices=Order, default=Order.IMPORT)
 
     class Meta:
         ordering = ["-priority", "id"]
@@ -86,6 +91,8 @@ class Annotation(models.Model):
     note = models.TextField(blank=True)  # a flag for the adjudicator, or why it was skipped
     returned = models.TextField(blank=True)  # why an adjudicator sent it back
     version = models.PositiveIntegerField()  # of the layer, when the work was done
+    # Submitted work that is back in its annotator's queue: the version to read it again under.
+    recheck = models.PositiveIntegerField(default=0)
     suggested = models.BooleanField(default=False)  # it was served with suggestions
     imported = models.BooleanField(default=False)
     unasked = models.TextField(blank=True)  # ids of labels that its file says nothing about
@@ -102,6 +109,7 @@ class Annotation(models.Model):
         ]
         indexes = [
             models.Index("annotator", "state", "submitted_at", name="annotation_by_person"),
+            models.Index("annotator", "id", name="annotation_recheck", condition=Q(recheck__gt=0)),
             models.Index(
                 "leased_until", name="annotation_lease", condition=Q(leased_until__isnull=False)
             ),

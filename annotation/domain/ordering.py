@@ -1,0 +1,71 @@
+"""The order of a batch's queue. The documents of one group stay together, in time order."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from annotation.domain import jobs
+from annotation.domain.routines import Routine
+from annotation.models import Batch, Job, Layer, Task, bulk
+from tagging.dates import instant
+
+GROUP_ROOM = 2**24  # positions that follow a group's first, for its other documents
+ORDERS = (Batch.Order.IMPORT, Batch.Order.RANDOM)  # those that are kept here
+
+
+def position(order: str, document_id: int) -> int:
+    """Where a document stands, or the group that it is the first of."""
+    if order == Batch.Order.RANDOM:
+        digest = hashlib.blake2b(str(document_id).encode(), digest_size=4).digest()
+        return int.from_bytes(digest) * GROUP_ROOM
+    return document_id * GROUP_ROOM
+
+
+def gather_groups(layer: Layer, tasks: QuerySet[Task], progress: jobs.Progress | None) -> None:
+    """Put in order every group that has one of these tasks."""
+    grouped = tasks.exclude(document__group="")
+    total, done = grouped.count(), 0
+    arranged: set[str] = set()
+    for ids in bulk.id_chunks(grouped):
+        groups = set(Task.objects.filter(id__in=ids).values_list("document__group", flat=True))
+        _arrange(layer, groups - arranged)
+        arranged |= groups
+        done += len(ids)
+        if progress:
+            progress(done / max(total, done))
+
+
+@jobs.job("Ordering")
+def order_new_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
+    layer = job.layer
+    assert layer is not None
+    newest = layer.tasks.aggregate(id=Max("id"))["id"] or 0
+    gather_groups(layer, layer.tasks.filter(id__gt=(job.result or {}).get("newest", 0)), progress)
+    return {"newest": newest}
+
+
+def _arrange(layer: Layer, groups: Collection[str]) -> None:
+    documents = layer.project.documents.filter(group__in=groups).exclude(group="")
+    tasks = layer.tasks.filter(document__in=documents)
+    members = defaultdict(list)
+    for pk, document, group, time, order, now in tasks.values_list(
+        "id", "document_id", "document__group", "document__time", "batch__order", "position"
+    ):
+        members[group].append((instant(time) if time else math.inf, document, pk, order, now))
+    moved = []
+    for group in members.values():
+        first = min(member[1] for member in group)
+        for rank, (_, _, pk, order, now) in enumerate(sorted(group)):
+            if order in ORDERS and (place := position(order, first) + rank) != now:
+                moved.append((pk, {"position": place}))
+    moved.sort()  # every writer locks tasks in the order of their ids
+    for start in range(0, len(moved), 1000):
+        with transaction.atomic():
+            bulk.update(Task, dict(moved[start : start + 1000]))
+
+
+ROUTINES = [Routine(order_new_tasks, after=("documents:imported",))]
