@@ -53,9 +53,10 @@ class TagSet:
     def chunks(self, tags: Ints) -> list[Chunk]:
         """The entities in legal tags, which may be those of many sentences end to end."""
         starts, ends = self.extents(tags)
-        numbers = tags[starts] if self.token_tags else tags[starts] // 2
-        labels = [self.labels[number] for number in numbers.tolist()]
-        return list(map(Chunk, starts.tolist(), ends.tolist(), labels))
+        return list(map(Chunk, starts.tolist(), ends.tolist(), self.labels_of(tags[starts])))
+
+    def labels_of(self, openings: Ints) -> list[str]:
+        return [self.labels[at] for at in (openings if self.token_tags else openings // 2).tolist()]
 
     def extents(self, tags: Ints) -> tuple[Ints, Ints]:
         """Each chunk's first token, and the one after its last."""

@@ -46,11 +46,22 @@ TAGGERS = {
     "rules": Kind("RuleTagger", "Terms and patterns, uploaded or from gold.", needs_gold=False),
     "frequent": Kind("FrequentTagger", "Each word's most frequent tag: the baseline."),
     "hmm": Kind("HmmTagger", "A hidden Markov model. Learns at once."),
+    "crf": Kind("CrfTagger", "A conditional random field over words, affixes and shapes."),
+    "encoder": Kind(
+        "EncoderTagger", "A CRF over a pretrained encoder: the most from few labels.", neural=True
+    ),
+    "bilstm": Kind("BilstmTagger", "A neural network that needs no download.", neural=True),
+    "hub": Kind(
+        "HubTagger", "A token-classification model, as it is.", neural=True, needs_gold=False
+    ),
+    "llm": Kind(
+        "LlmTagger", "A language model at the operator's endpoint.", remote=True, needs_gold=False
+    ),
 }
 
 
 def default_name() -> str:
-    return "hmm"
+    return "encoder" if TAGGERS["encoder"].available else "crf"
 
 
 def learn(

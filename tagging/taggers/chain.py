@@ -35,12 +35,18 @@ class ChainTagger(Tagger):
         owners = _owners(records)
         found: list[list[Span]] = [[] for _ in records]
         for place, tags, posterior in self._decode(records):
-            chunks, offsets = self.tagset.chunks(tags), tokens[place]
-            chances = posterior.confidences(self.tagset, tags).round(4).tolist()
-            owned = owners[place].tolist()
-            for (first, after, label), chance in zip(chunks, chances, strict=True):
-                span = Span(offsets[first][0], offsets[after - 1][1], label, confidence=chance)
-                found[owned[first]].append(span)
+            firsts, afters = self.tagset.extents(tags)
+            for owner, first, last, label, chance in zip(
+                owners[place][firsts].tolist(),
+                (firsts + place.start).tolist(),
+                (afters + place.start - 1).tolist(),
+                self.tagset.labels_of(tags[firsts]),
+                posterior.confidences(self.tagset, tags).round(4).tolist(),
+                strict=True,
+            ):
+                found[owner].append(
+                    Span(tokens[first][0], tokens[last][1], label, confidence=chance)
+                )
         return found
 
     def doubts(self, records: Sequence[Record]) -> list[float]:

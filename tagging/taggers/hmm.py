@@ -7,7 +7,7 @@ import numpy as np
 from tagging.lattice import Floats, TagSet
 from tagging.taggers.counting import CountingTagger, smoothed
 from tagging.taggers.sentences import Sentences
-from tagging.taggers.shapes import outlines
+from tagging.taggers.shapes import outline, shapes
 
 # New words behave like rare ones, so only words seen at most this often stand in for them.
 RARE = 10
@@ -52,9 +52,9 @@ class HmmTagger(CountingTagger):
 
 def _likenesses(words: list[str]) -> list[list[str]]:
     """Ever closer ways for words to be alike: by shape, then by longer and longer endings."""
-    shapes = outlines(words)
+    outlines = list(map(outline, shapes(words)))
     endings = [
-        [f"{shape} {word[-length:]}" for shape, word in zip(shapes, words, strict=True)]
+        [f"{shape} {word[-length:]}" for shape, word in zip(outlines, words, strict=True)]
         for length in (1, 2, 3, 4)
     ]
-    return [[shape[:1] for shape in shapes], shapes, *endings]
+    return [[shape[:1] for shape in outlines], outlines, *endings]

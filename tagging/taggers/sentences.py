@@ -112,6 +112,14 @@ class Lessons:
             yield place, Lessons(part, self.tagset, self.tags[place], self.unasked, rows)
 
 
+def alike_in_length(lengths: Sequence[int], cells: int) -> Iterator[list[int]]:
+    """Indexes in batches that fill about so many cells when padded to their first, the longest."""
+    waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
+    while waiting:
+        room = max(cells // lengths[waiting[-1]], 1)
+        yield [waiting.pop() for _ in range(min(room, len(waiting)))]
+
+
 def _known_tags(record: Record, tagset: TagSet, outside: int) -> tuple[Aligned, list[int]]:
     """The tags of the outermost spans. The rest of a span that crosses another is unknown."""
     spans = sorted(record.spans or ())

@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-# Lookaheads, so that a run is shortened by plain deletion, which `re` does without calling back.
-_PAST_FOUR = re.compile(r"([^\n])(?=\1{4})")
-_REPEATED = re.compile(r"([^\n])(?=\1)")
+_PAST_FOUR = re.compile(r"(.)\1{4,}")
+_REPEATED = re.compile(r"(.)\1+")
 
 
 def shapes(words: Sequence[str]) -> list[str]:
     """Runs are cut at four, as in spaCy."""
-    return _PAST_FOUR.sub("", _classes(words)).split("\n")[: len(words)]
+    # One pass over all the words is much faster than one a word.
+    joined = "\n".join(words)
+    if joined.count("\n") >= len(words):
+        joined = "\n".join(word.replace("\n", " ") for word in words)
+    return list(map(_shape, joined.translate(_CLASSES).split("\n")[: len(words)]))
 
 
-def outlines(words: Sequence[str]) -> list[str]:
-    return _REPEATED.sub("", _classes(words)).split("\n")[: len(words)]
+@lru_cache(maxsize=10_000)
+def outline(shape: str) -> str:
+    return _REPEATED.sub(r"\1", shape)
+
+
+@lru_cache(maxsize=10_000)
+def _shape(classes: str) -> str:
+    return _PAST_FOUR.sub(r"\1\1\1\1", classes)
 
 
 class _Classes(dict[int, str]):
@@ -26,8 +36,3 @@ class _Classes(dict[int, str]):
 
 
 _CLASSES = _Classes()
-
-
-def _classes(words: Sequence[str]) -> str:
-    """The class of each character, a word a line: one pass is much faster than one a word."""
-    return "\n".join([word.replace("\n", " ") for word in words]).translate(_CLASSES)

@@ -9,6 +9,7 @@ from tagging.records import Record
 from tagging.spans import Span
 from tagging.text.segmentation import Segmenter
 
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SEGMENTER = Segmenter()
 MARK = re.compile(r"\[([^|\]]+)\|([^\]]+)\]")
 

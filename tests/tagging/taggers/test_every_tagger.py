@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from tagging.errors import InputError
 from tagging.rules import Rules
 from tagging.spans import Span
-from tagging.taggers import TAGGERS, learn, load, save
-from tests.tagging.taggers.notes import TRIPS, marked, note
+from tagging.taggers import TAGGERS, default_name, learn, load, save
+from tests.tagging.taggers.notes import SMALL_ENCODER, TRIPS, marked, note
 
-SETTINGS = {}
+SETTINGS = {"model": SMALL_ENCODER}
 
 
-@pytest.fixture(params=["rules", "frequent", "hmm"])
+@pytest.fixture(params=["rules", "frequent", "hmm", "crf", "encoder", "bilstm"])
 def name(request):
     if lack := TAGGERS[request.param].lacks():
         pytest.skip(lack)
@@ -127,3 +127,11 @@ def test_listing_the_taggers_imports_nothing_heavy():
         "print(sorted({'numpy', 'torch', 'django'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_without_the_neural_extra_the_default_is_crf_and_the_others_name_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert default_name() == "crf"
+    for name in ("encoder", "bilstm", "hub"):
+        with pytest.raises(InputError, match=r"pip install 'goldspan\[neural\]'"):
+            learn(name, TRIPS)
