@@ -1,0 +1,161 @@
+"""brat's standoff format: a text in X.txt, and what is marked in it in X.ann."""
+
+import codecs
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tagging.errors import InputError
+from tagging.formats.brat_folders import Copy, collection
+from tagging.formats.brat_standoff import lines_of, spans_of
+from tagging.formats.checking import SPLITS
+from tagging.formats.findings import Findings
+from tagging.formats.offsets import AFTER_MARK, CODE_POINTS, USUAL
+from tagging.formats.options import WriteOptions
+from tagging.formats.reports import Entry, Rejection
+from tagging.formats.source import BadLine, Match, Source
+from tagging.formats.writer import BaseWriter
+from tagging.records import Record, Work
+from tagging.spans import Span
+
+# Names that Windows keeps for devices, and that an import passes over.
+_RESERVED = re.compile(
+    r"(con|prn|aux|nul|com\d|lpt\d|readme|licen[cs]e|copying|notice|changelog|labels)(\.|$)", re.I
+)
+
+
+def recognises(source: Source) -> Match:
+    if source.suffix == ".ann" or (source.suffix == ".txt" and _ann(source.path).is_file()):
+        return Match.SURE
+    if source.suffix == ".txt" and source.root:
+        return Match.LIKELY if source.path.parent in collection(source.root).folders else Match.NO
+    return Match.NO
+
+
+def read(source: Source) -> Iterator[Entry | Rejection]:
+    """Of the files that make up a document, one reads them all and the others give nothing."""
+    if source.suffix not in (".txt", ".ann"):
+        raise InputError("brat's files are X.txt and X.ann, and this is neither.")
+    path = source.path.with_suffix(".txt") if source.suffix == ".ann" else source.path
+    if not path.is_file():
+        raise InputError(f"Its text is missing: put {path.name} beside it.")
+    name, copies = collection(source.root).copies(path) if source.root else ("", [])
+    copies = copies or [Copy("", path)]
+    marked = [copy for copy in copies if _ann(copy.path).is_file()]
+    if source.root and source.path != (_ann(marked[0].path) if marked else copies[0].path):
+        return
+    document = PurePosixPath(name or source.inner).with_suffix("")
+    splits = [SPLITS[part.lower()] for part in document.parts[:-1] if part.lower() in SPLITS]
+    text = _text(source, path)
+    record = Record(id=str(document), text=text, split=splits[-1] if splits else "")
+    findings, works = Findings("brat"), []
+    for copy in marked:
+        ann = _file(source, _ann(copy.path))
+        try:
+            if copy.path != path and _text(source, copy.path) != text:
+                raise InputError(f"Its text is not the same as that of {marked[0].annotator}.")
+            works.append(Work(copy.annotator, _spans(text, copy, ann, findings)))
+        except InputError as error:
+            yield ann.reject(error.line if isinstance(error, BadLine) else 0, error)
+    if works and not works[0].annotator:
+        yield findings.entry(source, replace(record, spans=works[0].spans), 1)
+    elif works or not marked:
+        yield findings.entry(source, replace(record, annotations=works), 1)
+
+
+def _ann(path: Path) -> Path:
+    return path.with_suffix(".ann")
+
+
+def _file(source: Source, path: Path) -> Source:
+    """Another file of the collection, named as reports name the source."""
+    if source.root is None or path.parent == source.path.parent:
+        return source.beside(path)
+    inner = path.relative_to(source.root).as_posix()
+    name = source.name.removesuffix(source.inner) + inner
+    return Source(path, source.options, name, inner, source.root)
+
+
+def _text(source: Source, path: Path) -> str:
+    file = _file(source, path)
+    try:
+        file.check_byte_order_mark()
+        return file.text()
+    except InputError as error:
+        raise InputError(f"{file.inner}: {error}") from None
+
+
+def _spans(text: str, copy: Copy, ann: Source, findings: Findings) -> list[Span]:
+    with copy.path.open("rb") as file:
+        has_mark = file.read(3) == codecs.BOM_UTF8  # which brat counts as a character
+    ann.check_byte_order_mark()
+    countings = (*USUAL, AFTER_MARK) if has_mark else USUAL
+    return spans_of(text, ann.lines(), findings, countings, copy.annotator)
+
+
+class _Pair(NamedTuple):
+    name: str
+    text: str
+    ann: str
+
+
+class Writer(BaseWriter[_Pair]):
+    holds = frozenset(["overlaps", "attributes", "comments"])
+
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
+        self._names: Counter[str] = Counter()
+        self._labels = dict.fromkeys(label for label in options.labels if len(label.split()) == 1)
+        self._values: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def encode(self, record: Record, notes: list[str]) -> _Pair:
+        if record.text.startswith("\ufeff"):
+            raise InputError("The text starts with a byte order mark, which a .txt would lose.")
+        lines = lines_of(record.text, record.spans or (), notes)
+        for line in lines:
+            name, *rest = line.split("\t")[1].split()
+            if line[0] == "T":
+                self._labels[name] = None
+            elif line[0] == "A":
+                self._values[name].update(dict.fromkeys(rest[1:]))
+        return _Pair(self._name(record, notes), record.text, "".join(f"{x}\n" for x in lines))
+
+    def _name(self, record: Record, notes: list[str]) -> str:
+        """The id as a file name that is safe and unique anywhere, in a folder for its split."""
+        folder = f"{SPLITS[record.split]}/" if SPLITS.get(record.split) else ""
+        wanted = (record.id or f"document-{len(self._names) + 1}").removeprefix(folder)
+        stem = re.sub(r"[^\w.-]+|^\.|\.$", "_", wanted[:55])
+        stem = name = f"_{stem}" if _RESERVED.match(stem) else stem
+        while self._names[(folder + name).casefold()]:
+            self._names[(folder + stem).casefold()] += 1
+            name = f"{stem}-{self._names[(folder + stem).casefold()]}"
+        self._names[(folder + name).casefold()] = 1
+        if record.id and name != wanted:
+            notes.append(f"Wrote it as {folder}{name}.txt: its id will not do as a file name.")
+        return folder + name
+
+    def decode(self, piece: _Pair) -> Record:
+        lines = enumerate(piece.ann.splitlines(), 1)
+        spans = spans_of(piece.text, lines, Findings("brat"), [CODE_POINTS])
+        return Record(text=piece.text, spans=spans)
+
+    def save(self, pieces: Iterable[_Pair], target: Path) -> None:
+        for name, text, ann in pieces:
+            (target / name).parent.mkdir(exist_ok=True)
+            (target / f"{name}.txt").write_bytes(text.encode())
+            (target / f"{name}.ann").write_bytes(ann.encode())
+        (target / "annotation.conf").write_bytes(self._configuration().encode())
+
+    def _configuration(self) -> str:
+        """Without it, brat flags every label, attribute and overlap as an error."""
+        attributes = [
+            f"{name}\tArg:<ENTITY>" + (f", Value:{'|'.join(values)}" if values else "")
+            for name, values in self._values.items()
+        ]
+        overlaps = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
+        sections = ["[entities]", *self._labels, "[relations]", overlaps, "[events]"]
+        return "\n".join([*sections, "[attributes]", *attributes, ""])

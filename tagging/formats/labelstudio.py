@@ -1,0 +1,121 @@
+"""Label Studio's JSON, a task with all its annotations, and JSON-MIN, one annotation a row."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tagging.formats.findings import Findings, own_fields, shaped
+from tagging.formats.labelstudio_tasks import Task, annotated, as_task, is_region
+from tagging.formats.reports import Columns, Entry, Rejection
+from tagging.formats.source import Match, Source
+from tagging.formats.writer import BaseWriter
+from tagging.records import Record
+
+_OWN_ID = "goldspan_id"  # Label Studio numbers tasks anew, but leaves their data alone
+_ROW_KEYS = ("annotator", "annotation_id", "lead_time", "created_at", "updated_at")
+
+
+def recognises(source: Source) -> Match:
+    for item in source.samples:
+        is_row = "annotation_id" in item and "annotator" in item
+        if _is_task(item) or is_row or any(map(_are_regions, item.values())):
+            return Match.SURE
+    return Match.NO
+
+
+def columns_of(source: Source) -> Columns:
+    tasks = [_full(item) for item in source.samples]
+    names = list({key: None for task in tasks for key in task["data"]})
+    roles = {name.lower(): name for name in names if name.lower() in ("group", "time", "split")}
+    if text := _text_key(tasks):
+        roles["text"] = text
+    return Columns(names, roles | {r: key for r, key in source.options.columns.items() if key})
+
+
+def read(source: Source) -> Iterator[Entry | Rejection]:
+    key = columns_of(source).roles.get("text", "text")
+    picked = replace(source.options, columns={**source.options.columns, "text": key})
+    fields = Source(source.path, picked)
+
+    def convert(item: dict[str, Any], line: int) -> Entry:
+        findings = Findings("labelstudio")
+        task = shaped(_full(item), Task, "The task")
+        data = dict(task.data)
+        if (name := data.pop(_OWN_ID, task.id)) is not None:
+            data = {"original_id" if k == "id" else k: v for k, v in data.items()} | {"id": name}
+        return findings.entry(
+            source, annotated(findings.record(data, fields), task, findings), line
+        )
+
+    return source.entries(convert)
+
+
+def _is_task(item: dict[str, Any]) -> bool:
+    return isinstance(item.get("data"), dict) and "text" not in item
+
+
+def _are_regions(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(is_region, value))
+
+
+def _full(item: dict[str, Any]) -> dict[str, Any]:
+    """A task, or a row of JSON-MIN as the task that it was made from."""
+    if _is_task(item):
+        return item
+    regions = {key: value for key, value in item.items() if _are_regions(value)}
+    data = {k: v for k, v in item.items() if k not in regions and k not in ("id", *_ROW_KEYS)}
+    annotation = {
+        "completed_by": item.get("annotator") or None,
+        "lead_time": item.get("lead_time") or None,
+        "result": [{"type": "labels", "value": each} for one in regions.values() for each in one],
+    }
+    done = regions or item.get("annotation_id")
+    return {"id": item.get("id"), "data": data, "annotations": [annotation] if done else []}
+
+
+def _text_key(tasks: list[dict[str, Any]]) -> str | None:
+    """The file does not say which of a task's fields was marked, but its quotes tell."""
+    votes: Counter[str] = Counter()
+    for task in tasks:
+        texts = {key: value for key, value in task["data"].items() if isinstance(value, str)}
+        votes.update({key: 0 for key in texts if key != _OWN_ID})
+        for region in _regions(task.get("annotations") or task.get("predictions")):
+            start, end, quote = region["start"], region["end"], region.get("text")
+            votes.update(key for key, text in texts.items() if text[start:end] == quote)
+    best = [key for key, count in votes.items() if count == max(votes.values())]
+    named = [key for key in best if key.lower() == "text"]
+    return next(iter(named or (best if len(best) == 1 or any(votes.values()) else [])), None)
+
+
+def _regions(value: object, depth: int = 4) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict) and is_region(value):
+        yield value
+    elif depth and isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _regions(each, depth - 1)
+
+
+class Writer(BaseWriter[bytes]):
+    holds = frozenset(
+        ["overlaps", "comments", "annotations", "suggestions", "metadata", "groups", "times"]
+    )
+
+    def encode(self, record: Record, notes: list[str]) -> bytes:
+        data = {_OWN_ID if key == "id" else key: value for key, value in own_fields(record).items()}
+        named = {"id": record.id} if record.id else {}
+        return msgspec.json.encode(named | {"data": data} | as_task(record, notes))
+
+    def decode(self, piece: bytes) -> Record:
+        task = msgspec.json.decode(piece, type=Task)
+        return annotated(Record(text=task.data["text"]), task, Findings("labelstudio"))
+
+    def save(self, pieces: Iterable[bytes], target: Path) -> None:
+        with target.open("wb") as file:
+            file.write(b"[")
+            for position, piece in enumerate(pieces):
+                file.write((b",\n" if position else b"\n") + piece)
+            file.write(b"\n]\n")

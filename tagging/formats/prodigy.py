@@ -1,0 +1,129 @@
+"""Prodigy's JSONL: one line for each answer that a session gave about a text."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from tagging.errors import InputError
+from tagging.formats import jsonl
+from tagging.formats.findings import Findings, shaped
+from tagging.formats.offsets import Quote, ruler_for
+from tagging.formats.reports import Entry, Rejection
+from tagging.formats.source import Match, Source
+from tagging.records import Record, Work
+from tagging.spans import Offsets, Span
+
+_ANSWERS = ("accept", "reject", "ignore")
+_BOOKKEEPING = ("_input_hash", "_task_hash", "_timestamp", "_is_binary")
+_WITHOUT_SPANS = ("classification", "choice", "text", "text_input", "html")
+
+columns_of = jsonl.columns_of
+
+
+class _Mark(msgspec.Struct):
+    start: int
+    end: int
+    label: str
+    text: str | None = None
+    score: float | None = None
+
+
+class _Token(msgspec.Struct):
+    text: str
+    start: int
+    end: int
+
+
+class _Task(msgspec.Struct, rename={"view": "_view_id", "session": "_session_id"}):
+    answer: Literal["accept", "reject", "ignore"] | None = None
+    spans: list[_Mark] | None = None
+    tokens: list[_Token] | None = None
+    relations: list[Any] | None = None
+    accept: list[Any] | None = None  # the options chosen for the whole text
+    flagged: bool = False
+    view: str | None = None
+    session: str | int | None = None
+    annotator: str | int | None = msgspec.field(default=None, name="_annotator_id")
+
+
+_READ = frozenset([*_Task.__struct_encode_fields__, *_BOOKKEEPING])
+
+
+def recognises(source: Source) -> Match:
+    return Match.SURE if any(map(_is_prodigy, source.samples)) else Match.NO
+
+
+def _is_prodigy(item: dict[str, Any]) -> bool:
+    tokens = item.get("tokens")
+    placed = isinstance(tokens, list) and any(isinstance(t, dict) and "start" in t for t in tokens)
+    return placed or "_task_hash" in item or item.get("answer") in _ANSWERS or _is_pattern(item)
+
+
+def _is_pattern(item: dict[str, Any]) -> bool:
+    return "pattern" in item and "label" in item and "text" not in item
+
+
+def read(source: Source) -> Iterator[Entry | Rejection]:
+    if source.samples and all(map(_is_pattern, source.samples)):
+        raise InputError("The file holds Prodigy's match patterns, and no documents.")
+
+    def convert(item: dict[str, Any], line: int) -> Entry:
+        findings = Findings("prodigy")
+        task = shaped(item, _Task, "The record")
+        record = findings.record({k: v for k, v in item.items() if k not in _READ}, source)
+        findings.keep("relations", task.relations or ())
+        findings.keep("document labels", task.accept or ())
+        tokens = _tokens(record.text, task.tokens or [], findings)
+        record = replace(record, id=record.id or _id(record.text), tokens=tokens)
+        return findings.entry(source, _answered(record, task, findings), line)
+
+    return source.entries(convert)
+
+
+def _id(text: str) -> str:
+    """The same for each session's line. Prodigy's own hash has 32 bits, and so collides."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def _answered(record: Record, task: _Task, findings: Findings) -> Record:
+    marks = task.spans or []
+    quotes = [Quote([(mark.start, mark.end)], mark.text) for mark in marks]
+    ruler = ruler_for(record.text, quotes, findings.notes)
+    spans = [Span(*ruler.range(mark.start, mark.end), mark.label) for mark in marks]
+    annotator = str(task.annotator or task.session or "")
+    turned_down = task.answer in ("reject", "ignore")
+    if turned_down:
+        answer = {"answer": task.answer, "annotator": annotator, "spans": spans}
+        findings.keep("rejected or ignored answers", [msgspec.to_builtins(answer)])
+    if task.view in _WITHOUT_SPANS or (task.spans is None and task.answer is None):
+        return replace(record, suggestions=spans or None)
+    if task.view == "ner":
+        if turned_down:
+            return record
+        findings.notes.append(
+            "Read the spans as suggestions: a yes to them says nothing about the rest of the text."
+        )
+        scored = zip(spans, marks, strict=True)
+        return replace(record, suggestions=[replace(s, confidence=m.score) for s, m in scored])
+    if not annotator:
+        findings.keep("flags", ["flagged"] if task.flagged else [])
+        return record if turned_down else replace(record, spans=spans)
+    if turned_down:
+        work = Work(annotator, [], "skipped", f"Answered “{task.answer}” in Prodigy.")
+    else:
+        work = Work(annotator, spans, note="Flagged in Prodigy." if task.flagged else "")
+    return replace(record, annotations=[work])
+
+
+def _tokens(text: str, tokens: list[_Token], findings: Findings) -> list[Offsets] | None:
+    reach = 0
+    for token in tokens:
+        if not reach <= token.start < token.end or text[token.start : token.end] != token.text:
+            # Word pieces, for one. The spans do not depend on them.
+            findings.keep("tokens that are not the text's", msgspec.to_builtins(tokens))
+            return None
+        reach = token.end
+    return [(token.start, token.end) for token in tokens] or None
