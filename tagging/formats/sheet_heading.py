@@ -67,11 +67,19 @@ def _heading_row(top: list[Row], picked: Mapping[str, str]) -> tuple[Row | None,
     wanted = {_key(text)} if (text := picked.get("text", "")) and not text.isdecimal() else _TEXTS
     naming = [row for row in rows if wanted.intersection(map(_key, row.cells))]
     if naming:
-        # A title such as "Notes" may look like a heading too, but has fewer names in it.
-        return max(naming, key=lambda row: (_known(row), "text" in map(_key, row.cells))), True
+        first = naming[0]
+        return next((row for row in naming if _outranks(row, first)), first), True
     widths = Counter(map(_filled, rows))
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     return next((row for row in rows if _filled(row) >= usual), None), False
+
+
+def _outranks(row: Row, first: Row) -> bool:
+    """Whether the first row to name a text was only a title, such as "Notes"."""
+    if _filled(first) > 1:
+        return _filled(row) > _filled(first) and _known(row) > _known(first)
+    plain, first_plain = ("text" in map(_key, each.cells) for each in (row, first))
+    return _known(row) > 1 or (plain and not first_plain)
 
 
 def _known(row: Row) -> int:
