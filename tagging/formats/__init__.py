@@ -4,7 +4,7 @@ A format is a module of this package and a line in `table.py`. To be read it has
 
     recognises(source: Source) -> Match
     read(source: Source) -> Iterator[Entry | Rejection]    an InputError ends the file
-    columns_of(source: Source) -> Columns                  only if it has columns to pick
+    columns_of(source: Source) -> Columns                  only if the table gives it roles
 
 and to be written, a subclass of `writer.BaseWriter` named `Writer`.
 """

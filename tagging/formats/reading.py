@@ -1,6 +1,7 @@
 """Reading any files: finding each one's format, and checking every record that it gives."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,15 +40,15 @@ def read(
 
 
 def columns_of(path: Path, options: ReadOptions) -> Columns:
-    """The columns to pick from, of the first file that has any."""
+    """The columns to pick from, of the first file that a format recognises."""
     with TemporaryDirectory() as scratch:
         for source in folders.sources([path], options, Path(scratch)):
             if isinstance(source, Source) and not folders.is_companion(source):
-                try:
-                    module = _format_of(source).module
-                    return module.columns_of(source) if hasattr(module, "columns_of") else Columns()
-                except (InputError, UnicodeError):
-                    continue  # reading the file gives the reason
+                with suppress(InputError, UnicodeError):  # reading the file gives the reason
+                    chosen = _format_of(source)
+                    found = chosen.module.columns_of(source) if chosen.roles else Columns()
+                    roles = dict.fromkeys(chosen.roles.split(), "") | found.roles
+                    return Columns(found.names, roles, chosen.name)
     return Columns()
 
 
@@ -93,7 +94,7 @@ def _format_of(source: Source) -> Format:
     source.check_byte_order_mark()
     if source.options.format:
         return FORMATS[source.options.format]
-    matches = {each: each.module.recognises(source) for each in FORMATS.values() if _landed(each)}
+    matches = {each: each.module.recognises(source) for each in FORMATS.values()}
     best = max(matches.values())
     fitting = [each for each, match in matches.items() if match == best]
     if best == Match.NO:
@@ -107,7 +108,3 @@ def _format_of(source: Source) -> Format:
         names = " or ".join(each.name for each in fitting)
         raise InputError(f"This file could be {names}. Say which with --format.")
     return fitting[0]
-
-
-def _landed(each: Format) -> bool:
-    return Path(__file__).with_name(f"{each.name}.py").exists()

@@ -37,7 +37,8 @@ class Columns(msgspec.Struct, frozen=True):
     """A file's columns, by name or by number from 1, and the column found for each role."""
 
     names: list[str] = []
-    roles: dict[str, str] = {}
+    roles: dict[str, str] = {}  # every role that can be picked; empty where none was found
+    format: str = ""  # the name of the file's format; empty if it has none
 
 
 class Remark(msgspec.Struct, frozen=True):

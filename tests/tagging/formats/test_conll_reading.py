@@ -2,7 +2,7 @@ import pytest
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats import ReadOptions, columns_of
+from tagging.formats import Columns, ReadOptions, columns_of
 from tagging.formats.conll import read_pairs, read_tagged_pairs
 from tagging.spans import Span
 from tests.corpora import corpus
@@ -171,7 +171,9 @@ def test_tokens_without_tags_are_not_annotated(file):
 def test_columns_can_be_picked_and_an_unclear_file_asks(file):
     path = file("ran run VBD\nus we PRP\n")
     assert "Say which column" in read_all(path)[1][0].reason
-    assert columns_of(path, ReadOptions()).names == ["1", "2", "3"]
+    assert columns_of(path, ReadOptions()) == Columns(
+        ["1", "2", "3"], {"token": "1", "tag": ""}, "conll"
+    )
     [record] = records_in(path, columns={"token": "2", "tag": "3"})
     assert quotes(record) == [("run", "VBD"), ("we", "PRP")]
     assert "from 1 to 3" in read_all(path, columns={"tag": "4"})[1][0].reason
