@@ -1,5 +1,7 @@
 """An annotator's own work."""
 
+from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -11,10 +13,15 @@ from rest_framework.views import APIView
 
 from annotation.api.bodies import body, query
 from annotation.api.description import described
-from annotation.domain import access, annotations, queue
+from annotation.api.paging import Page, Paged, page_of
+from annotation.domain import access, annotations, history, queue, workspace
 from annotation.domain.annotations import AnnotationView
 from annotation.models import Annotation, Role
-from tagging.spans import QuotedSpan
+from tagging import limits
+from tagging.dates import read_time
+from tagging.spans import QuotedSpan, Value
+
+Revision = Annotated[int, msgspec.Meta(ge=0, le=2**30)]
 
 
 class NextQuery(msgspec.Struct):
@@ -23,22 +30,48 @@ class NextQuery(msgspec.Struct):
 
 
 class Save(msgspec.Struct):
-    revision: Annotated[int, msgspec.Meta(ge=0, le=2**30)]
+    revision: Revision
     spans: list[QuotedSpan]
     submit: bool = False
     seconds: Annotated[float, msgspec.Meta(ge=0, le=10**7)] | None = None
     note: Annotated[str, msgspec.Meta(max_length=5000)] | None = None
     dismissed: list[QuotedSpan] | None = None
+    offer_values: bool = False  # to the spans that take a value and say nothing of it
 
 
 class Skip(msgspec.Struct):
     reason: Annotated[str, msgspec.Meta(max_length=5000)] = ""
+    revision: Revision | None = None
 
 
 class Saved(msgspec.Struct):
     id: int
     revision: int
     state: str
+
+
+class OwnWorkQuery(Paged):
+    layer: str | None = None
+
+
+class PaceQuery(msgspec.Struct):
+    layer: str | None = None
+    since: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+
+
+class LabelledQuote(msgspec.Struct):
+    label: str
+    text: str
+
+
+class ValuesWanted(msgspec.Struct):
+    quotes: Annotated[list[LabelledQuote], msgspec.Meta(max_length=limits.SPANS)]
+    layer: str | None = None
+    time: str | None = None  # the document's
+
+
+class ValuesOffered(msgspec.Struct):
+    values: list[Value | None]
 
 
 class Next(APIView):
@@ -71,8 +104,38 @@ class SkipAnnotation(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Leave the task to someone else."""
         annotation = own_annotation(request, id)
-        annotations.skip(annotation=annotation, reason=body(request, Skip).reason)
+        annotations.skip(annotation=annotation, **msgspec.structs.asdict(body(request, Skip)))
         return Response(Saved(annotation.id, annotation.revision, annotation.state))
+
+
+class OwnWork(APIView):
+    @described("list_own_annotations", query=OwnWorkQuery, returns=Page[history.PastWork])
+    def get(self, request: Request, slug: str) -> Response:
+        """Your own annotations, the newest first."""
+        asked = query(request, OwnWorkQuery)
+        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
+        rows = history.own_work(layer, access.person(request.user))
+        return Response(page_of(request, rows, asked, partial(history.listed, layer)))
+
+
+class OwnPace(APIView):
+    @described("get_own_pace", query=PaceQuery, returns=history.Pace)
+    def get(self, request: Request, slug: str) -> Response:
+        """How many tasks you have submitted since a time, and the median time of your latest."""
+        asked = query(request, PaceQuery)
+        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
+        return Response(history.pace(layer, access.person(request.user), asked.since))
+
+
+class Offers(APIView):
+    @described("offer_values", body=ValuesWanted, returns=ValuesOffered)
+    def post(self, request: Request, slug: str) -> Response:
+        """The value that each quote plainly has under its label, or null. Nothing is stored."""
+        asked = body(request, ValuesWanted)
+        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
+        time = asked.time and read_time(asked.time)
+        offers = [workspace.offer(layer, each.label, each.text, time) for each in asked.quotes]
+        return Response(ValuesOffered(offers))
 
 
 def own_annotation(request: Request, pk: int) -> Annotation:
@@ -87,6 +150,9 @@ def own_annotation(request: Request, pk: int) -> Annotation:
 
 urlpatterns = [
     path("projects/<str:slug>/next", Next.as_view(), name="next"),
+    path("projects/<str:slug>/my-annotations", OwnWork.as_view(), name="my-annotations"),
+    path("projects/<str:slug>/my-pace", OwnPace.as_view(), name="my-pace"),
+    path("projects/<str:slug>/values", Offers.as_view(), name="offer-values"),
     path("annotations/<int:id>", OneAnnotation.as_view(), name="annotation"),
     path("annotations/<int:id>/skip", SkipAnnotation.as_view(), name="skip"),
 ]

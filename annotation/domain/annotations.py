@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Case, Value, When
 from django.utils import timezone
 
-from annotation.domain import gold, marks, queue, records, segments
+from annotation.domain import gold, marks, queue, records, segments, workspace
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.shares import Share
@@ -29,6 +29,8 @@ class AnnotationView(msgspec.Struct):
     id: int
     revision: int
     state: str
+    project: str
+    layer: str
     layer_version: int
     document: DocumentView
     tokens: list[Offsets]
@@ -50,6 +52,8 @@ def view(annotation: Annotation) -> AnnotationView:
         id=annotation.id,
         revision=annotation.revision,
         state=annotation.state,
+        project=task.layer.project.slug,
+        layer=task.layer.name,
         layer_version=task.layer.version,
         document=DocumentView(
             document.external_id, document.text, document.group, document.time or None
@@ -57,7 +61,7 @@ def view(annotation: Annotation) -> AnnotationView:
         tokens=found.tokens,
         sentences=found.sentences,
         spans=spans,
-        suggestions=_unanswered(_suggestions(annotation), spans, dismissed),
+        suggestions=_unanswered(_suggestions(annotation), spans, dismissed, task.layer.overlap),
         dismissed=dismissed,
         note=annotation.note,
         returned=annotation.returned,
@@ -74,12 +78,15 @@ def save(
     seconds: float | None = None,
     note: str | None = None,
     dismissed: Sequence[Span] | None = None,
+    offer_values: bool = False,
 ) -> None:
     """Replace the spans that `revision` had. Submitted work that is revised stays submitted."""
     task = annotation.task
     layer, labels = task.layer, task.layer.label_set
     before = labels.unpack(annotation.spans)
     spans = marks.checked(task, spans, before=before)
+    if offer_values:
+        spans = workspace.with_offered_values(task, spans)
     submitted = submit or annotation.state == Annotation.State.SUBMITTED
     changes: dict[str, Any] = {
         "spans": labels.pack(spans),
@@ -108,11 +115,11 @@ def save(
 
 
 @transaction.atomic
-def skip(*, annotation: Annotation, reason: str = "") -> None:
+def skip(*, annotation: Annotation, reason: str = "", revision: int | None = None) -> None:
     """Give the task's place to someone else. The spans are kept, but count for nothing."""
     task = annotation.task
     changes = {"state": Annotation.State.SKIPPED, "note": reason}
-    if _write(annotation, annotation.revision, changes):
+    if _write(annotation, annotation.revision if revision is None else revision, changes):
         log("annotation:skipped", by=annotation.annotator, layer=task.layer, task_id=task.id)
         gold.refresh(task.layer, [task.id])
 
@@ -159,9 +166,14 @@ def _suggestions(annotation: Annotation) -> list[Span]:
     return found
 
 
-def _unanswered(suggestions: list[Span], spans: list[Span], dismissed: list[Span]) -> list[Span]:
+def _unanswered(
+    suggestions: list[Span], spans: list[Span], dismissed: list[Span], overlap: bool
+) -> list[Span]:
     """The suggestions that the person has neither rejected nor marked over."""
     marked, rejected = set(spans), {span.bare() for span in dismissed}
     left = [span for span in suggestions if span.bare() not in rejected]
+    if overlap:  # a mark around a suggestion, or inside it, is no answer to it
+        ranges = {(span.start, span.end) for span in spans}
+        return [span for span in left if (span.start, span.end) not in ranges]
     untouched = (group for group in clusters([*left, *spans]) if marked.isdisjoint(group))
     return [span for group in untouched for span in group]

@@ -1,0 +1,46 @@
+"""The Annotate screen, and an annotator's own history."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.crypto import salted_hmac
+
+from annotation.domain import history, queue, workspace
+from annotation.models import Layer, Role
+from annotation.views.pages import PageRequest, Screen, page
+
+PAGE_SIZE = 50
+
+
+@page(Role.ANNOTATOR)
+def annotate(request: PageRequest, layer: Layer) -> HttpResponse:
+    """Only the frame. Its script takes tasks from the API, so that opening it leases nothing."""
+    user = request.user
+    setup = {
+        "project": layer.project.slug,
+        "layer": workspace.layer_view(layer),
+        "finished": history.finished_ids(layer, user),
+        # Names the unsaved work in the browser, apart from other people's and installations'.
+        "owner": salted_hmac("unsaved work", f"{user.id}:{layer.id}").hexdigest()[:16],
+    }
+    return render(request, "annotate/workspace.html", {"setup": setup})
+
+
+@page(Role.ANNOTATOR)
+def own_history(request: PageRequest, layer: Layer) -> HttpResponse:
+    rows = Paginator(history.own_work(layer, request.user), PAGE_SIZE)
+    shown = rows.get_page(request.GET.get("page"))
+    context = {
+        "page": shown,
+        "works": history.listed(layer, list(shown)),
+        "pace": history.pace(layer, request.user),
+    }
+    return render(request, "annotate/history.html", context)
+
+
+layer_urlpatterns = [
+    path("annotate/", annotate, name="annotate"),
+    path("annotate/history/", own_history, name="annotate-history"),
+]
+SCREENS = [Screen("Annotate", "annotate", Role.ANNOTATOR, order=20, count=queue.waiting_for)]

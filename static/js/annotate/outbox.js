@@ -1,0 +1,185 @@
+/**
+ * Work on its way to the server. It waits in the browser's storage until the server has it, so it
+ * outlives a lost connection, a lapsed login and a closed tab. It fires "update" as its state changes.
+ *
+ * @typedef {object} Entry one annotation's unsent work
+ * @property {number} id
+ * @property {string} title
+ * @property {number} revision the one that the work was based on
+ * @property {object} [work] the newest body for a save, not yet sent
+ * @property {string} [skip] a reason, when the task is to be skipped after that
+ * @property {{work?: object, skip?: string}} [flying] what was sent, and may or may not have arrived
+ * @property {import("../api.js").ApiError} [refusal] an answer that only the person can deal with
+ * @property {{revision: number}} [task] what holds this work on the page, and learns each new revision
+ */
+
+import { api } from "../api.js";
+
+const PAUSE = 250; // so that a run of edits is one save
+const RETRY = 2000;
+const MOST_AT_EXIT = 60_000; // bytes that a browser will still send for a closed page
+const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
+
+export class Outbox extends EventTarget {
+  /** @type {Map<number, Entry>} */
+  entries = new Map();
+  /** Why nothing can be sent for now. @type {import("../api.js").ApiError | null} */
+  obstacle = null;
+  /** Whether the browser's storage took all that is unsent. */
+  stored = true;
+  #sending = null;
+  #timer;
+
+  constructor(owner) {
+    super();
+    this.prefix = `goldspan:unsent:${owner}:`;
+    this.tab = crypto.getRandomValues(new Uint32Array(2)).join("");
+    this.#adopt();
+    for (const type of ["online", "focus"]) addEventListener(type, () => this.flush());
+    addEventListener("pagehide", () => this.#leave());
+    document.addEventListener("visibilitychange", () => this.flush());
+  }
+
+  /** Take over what other tabs left. If one is still open, sending its work twice is harmless. */
+  #adopt() {
+    this.#withStorage((storage) => {
+      for (const key of Object.keys(storage).filter((each) => each.startsWith(this.prefix))) {
+        const entry = JSON.parse(storage.getItem(key));
+        if (this.entries.has(entry.id)) continue; // a second tab's: it waits for the next round
+        this.entries.set(entry.id, entry);
+        this.#store(entry);
+        if (this.stored) storage.removeItem(key);
+      }
+    });
+  }
+
+  #withStorage(use) {
+    try {
+      use(localStorage);
+    } catch {
+      this.stored = false; // it is full, or turned off
+    }
+  }
+
+  #store({ task, refusal, ...kept }) {
+    this.#withStorage((storage) => storage.setItem(this.#key(kept), JSON.stringify(kept)));
+  }
+
+  #key({ id }) {
+    return `${this.prefix}${id}:${this.tab}`;
+  }
+
+  #entryFor(task) {
+    if (!this.entries.has(task.id)) {
+      this.entries.set(task.id, { id: task.id, title: task.document.id, revision: task.revision, task });
+    }
+    return this.entries.get(task.id);
+  }
+
+  /** Save a task's work. A submission that is still waiting stays one. */
+  put(task, work) {
+    const entry = this.#entryFor(task);
+    entry.work = { ...work, submit: work.submit || Boolean(entry.work?.submit) };
+    delete entry.skip;
+    if (entry.refusal?.status !== 409) delete entry.refusal;
+    this.#flushIn(work.submit ? 0 : PAUSE);
+  }
+
+  skip(task, reason) {
+    this.#entryFor(task).skip = reason;
+    this.#flushIn(0);
+  }
+
+  /** The person has seen the other version, so the work now goes on top of its revision. */
+  rebase(entry, revision) {
+    this.#revise(entry, revision);
+    delete entry.refusal;
+    this.#flushIn(0);
+  }
+
+  discard(entry) {
+    this.entries.delete(entry.id);
+    this.#withStorage((storage) => storage.removeItem(this.#key(entry)));
+    this.#tell();
+  }
+
+  #revise(entry, revision) {
+    entry.revision = revision;
+    if (entry.task) entry.task.revision = revision;
+  }
+
+  #flushIn(delay) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), delay);
+    this.#tell();
+  }
+
+  #tell() {
+    this.dispatchEvent(new Event("update"));
+  }
+
+  /** Store everything, and try to send it. Done when nothing more can be sent for now. */
+  flush() {
+    this.stored = true;
+    for (const entry of this.entries.values()) this.#store(entry);
+    return (this.#sending ??= this.#sendAll().finally(() => {
+      this.#sending = null;
+      if (this.#sendable) this.#flushIn(this.obstacle ? RETRY : 0);
+      else this.#tell();
+    }));
+  }
+
+  get #sendable() {
+    return [...this.entries.values()].find((entry) => !entry.refusal);
+  }
+
+  async #sendAll() {
+    for (let entry; (entry = this.#sendable); ) {
+      try {
+        await this.#send(entry);
+        this.obstacle = null;
+      } catch (error) {
+        this.obstacle = isPassing(error) ? error : null;
+        if (this.obstacle) return;
+        this.#refused(entry, error);
+      }
+    }
+  }
+
+  /** A request whose answer was lost goes again unchanged, so the server knows it for a repeat. */
+  async #send(entry, options) {
+    if (!entry.flying) {
+      const step = entry.work ? "work" : "skip";
+      entry.flying = { [step]: entry[step] };
+      delete entry[step];
+      this.#store(entry);
+    }
+    const { id, revision, flying } = entry;
+    const saved = flying.work
+      ? await api("PUT", `annotations/${id}`, { ...flying.work, revision }, options)
+      : await api("POST", `annotations/${id}/skip`, { reason: flying.skip, revision }, options);
+    if (entry.flying !== flying) return;
+    delete entry.flying;
+    this.#revise(entry, saved.revision);
+    if (entry.work || entry.skip !== undefined) return this.#store(entry);
+    this.discard(entry);
+    this.dispatchEvent(new CustomEvent("saved", { detail: flying }));
+  }
+
+  #refused(entry, error) {
+    const { work, skip } = entry.flying;
+    delete entry.flying;
+    if (work) entry.work = { ...work, ...entry.work, submit: work.submit || Boolean(entry.work?.submit) };
+    else entry.skip ??= skip;
+    entry.refusal = error;
+    this.#store(entry);
+  }
+
+  #leave() {
+    for (const entry of this.entries.values()) {
+      this.#store(entry);
+      const small = JSON.stringify(entry.work ?? "").length * 3 < MOST_AT_EXIT;
+      if (small && !entry.flying && !entry.refusal) this.#send(entry, { keepalive: true }).catch(() => {});
+    }
+  }
+}
