@@ -1,0 +1,97 @@
+"""Choosing some of a layer's documents: what the Documents screen shows, changes and exports."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Substr
+
+from annotation.domain.phrases import Phrase
+from annotation.models import Annotation, GoldSpan, Layer, Task
+from annotation.models.gold import PHRASE_LENGTH
+from annotation.models.lookups import HasEntry
+from tagging.errors import InputError
+
+NO_SPLIT = "none"
+MOST_TICKED = 1000
+
+Words = Annotated[str, msgspec.Meta(max_length=300)]
+RowId = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+
+
+class Filters(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A document must pass all that are set. Label, span and unknowns speak of one gold span."""
+
+    q: Words = ""  # in the text, or the whole of the document's id
+    state: Literal["", "open", "disputed", "review", "done"] = ""
+    label: Words = ""
+    span: Words = ""  # in the text of a gold span
+    unknowns: bool = False
+    annotator: Words = ""  # who has submitted it
+    split: Words = ""  # or "none"
+    group: Words = ""
+    batch: Words = ""  # its name
+    meta: Words = ""  # KEY=VALUE
+    source: RowId = msgspec.field(default=0, name="import")  # the job that brought the document
+    flagged: bool = False
+    ids: Annotated[str, msgspec.Meta(pattern=r"^([0-9]{1,18}(,[0-9]{1,18})*)?$")] = ""  # of tasks
+
+    def __post_init__(self) -> None:
+        if self.meta and "=" not in self.meta:
+            raise InputError("Give metadata as KEY=VALUE, such as source=phone.")
+        if self.ids.count(",") >= MOST_TICKED:
+            raise InputError(f"At most {MOST_TICKED:,} documents can be named one by one.")
+
+    @property
+    def about_spans(self) -> bool:
+        return bool(self.label or self.span or self.unknowns)
+
+    def as_query(self) -> dict[str, str]:
+        """The filters that are set, as the fields of a query string."""
+        every = zip(Filters.__struct_encode_fields__, msgspec.structs.astuple(self), strict=False)
+        return {name: "true" if value is True else str(value) for name, value in every if value}
+
+
+def tasks_for(layer: Layer, filters: Filters) -> QuerySet[Task]:
+    equal = {
+        "state": filters.state,
+        "flagged": filters.flagged,
+        "id__in": filters.ids and filters.ids.split(","),
+        "batch__name": filters.batch,
+        "document__group": filters.group,
+        "document__source_id": filters.source,
+    }
+    tasks = layer.tasks.filter(**{column: value for column, value in equal.items() if value})
+    if filters.split:
+        tasks = tasks.filter(document__split="" if filters.split == NO_SPLIT else filters.split)
+    if filters.q:
+        named = Q(document__external_id=filters.q)
+        tasks = tasks.filter(named | Phrase(filters.q).within("document__text"))
+    if filters.meta:
+        key, _, value = filters.meta.partition("=")
+        tasks = tasks.filter(HasEntry(F("document__meta"), (key.strip(), value.strip())))
+    if filters.annotator:
+        theirs = Annotation.objects.filter(
+            annotator__username=filters.annotator, state=Annotation.State.SUBMITTED
+        )
+        tasks = tasks.filter(Exists(theirs.filter(task=OuterRef("id"))))
+    if filters.about_spans:
+        tasks = tasks.filter(Exists(_gold(layer, filters).filter(task=OuterRef("id"))))
+    return tasks
+
+
+def _gold(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
+    spans = GoldSpan.objects.filter(unknown=True) if filters.unknowns else GoldSpan.objects.all()
+    if filters.label:
+        label = layer.label_set.by_name.get(filters.label)
+        if label is None:
+            raise InputError(f"“{layer.name}” has no label “{filters.label}”.")
+        spans = spans.filter(label_id__in=layer.label_set.ids_of(label))
+    if filters.span:
+        # A span's row keeps only the beginning of a long quotation.
+        length, phrase = F("end") - F("start"), Phrase(filters.span)
+        quote = Substr("task__document__text", F("start") + 1, length)
+        long = GoldSpan.objects.filter(id=OuterRef("id")).alias(quote=quote)
+        rest = Q(end__gt=F("start") + PHRASE_LENGTH) & Exists(long.filter(phrase.within("quote")))
+        spans = spans.filter(phrase.within("phrase") | rest)
+    return spans
