@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -55,6 +55,15 @@ class ChainTagger(Tagger):
         for place, tags, posterior in self._decode(records):
             np.add.at(doubts, owners[place], 1 - posterior.marginals[np.arange(len(tags)), tags])
         return [max(doubt, 0.0) for doubt in doubts.tolist()]
+
+    def silences(self, records: Sequence[Record]) -> list[Floats]:
+        """For each record, the probability that each of its tokens is in no entity."""
+        edges = np.cumsum([0, *(len(record.tokens or ()) for record in records)])
+        chances = np.zeros(edges[-1])
+        if not self.token_tags:
+            for place, _, posterior in self._decode(records):
+                chances[place] = posterior.marginals[:, 0]
+        return [chances[first:after] for first, after in pairwise(edges)]
 
     def _decode(self, records: Sequence[Record]) -> Iterator[tuple[slice, Ints, Posterior]]:
         size = min(self.most_tokens, BATCH_CELLS // len(self.tagset))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from tagging.errors import InputError
-from tagging.lattice import Floats
+from tagging.lattice import Floats, Lattice
 from tagging.records import Record
 from tagging.taggers.base import Progress
 from tagging.taggers.crf import CrfTagger
@@ -25,26 +25,39 @@ ENGLISH_WORDS = frozenset(
     {"the", "and", "of", "with", "that", "this", "you", "it", "from", "have", "not", "were"}
 )
 SPREAD = 0.12  # of each dimension, beside sparse features that are 0 or 1
+NEIGHBOUR_SHARE = 0.35  # of that spread, for the vectors of the words on either side
 ROWS = 128  # widened to single precision at once: few enough to stay in the processor's cache
 
 
 class Dense:
-    """Vectors as a CRF's inputs, centred and scaled. Half precision saves their memory."""
+    """Vectors as a CRF's inputs, centred and scaled. Half precision saves their memory.
 
-    def __init__(self, vectors: Vectors, centre: Weights, scale: Weights) -> None:
-        self._vectors, self._centre, self._scale = vectors, centre, scale[:, None]
+    The weights are dimensions x (three times tags): for the word itself, for the word after it,
+    and for the word before it. So one pass over the vectors serves all three.
+    """
+
+    def __init__(self, vectors: Vectors, lattice: Lattice, centre: Weights, scale: Weights) -> None:
+        self._vectors, self._lattice = vectors, lattice
+        self._centre, self._scale = centre, scale[:, None]
 
     def scores(self, weights: Weights) -> Weights:
         scaled = weights * self._scale
-        scores: Weights = np.concatenate([rows @ scaled for _, rows in _widened(self._vectors)])
-        scores -= self._centre @ scaled
-        return scores
+        product = np.concatenate([rows @ scaled for _, rows in _widened(self._vectors)])
+        own, onward, back = np.hsplit(product - self._centre @ scaled, 3)
+        return own + self._passed(onward, 1) + self._passed(back, -1)
 
     def gradient(self, errors: Weights) -> Weights:
+        errors = np.hstack([errors, self._passed(errors, -1), self._passed(errors, 1)])
         gradient: Weights = np.outer(errors.sum(axis=0), -self._centre)
         for place, rows in _widened(self._vectors):
             gradient += errors[place].T @ rows
         return gradient.T * self._scale
+
+    def _passed(self, rows: Weights, step: int) -> Weights:
+        """Each token's row, handed to the next token of its sentence or to the previous one."""
+        passed = np.roll(rows, step, axis=0) * NEIGHBOUR_SHARE
+        passed[self._lattice.firsts if step > 0 else self._lattice.lasts] = 0
+        return passed
 
 
 def _widened(vectors: Vectors) -> Iterator[tuple[slice, Weights]]:
@@ -59,7 +72,7 @@ class EncoderTagger(CrfTagger):
     fingerprint: str
     centre: Weights
     scale: Weights
-    dense_weights: Weights  # dimensions x tags
+    dense_weights: Weights  # as Dense takes them
 
     l2: ClassVar[float] = 0.25
     most_tokens: ClassVar[int] = 8000
@@ -72,9 +85,10 @@ class EncoderTagger(CrfTagger):
         vectors = encoder.vectors(lessons.sentences, settings.cache, lambda p: progress(0.8 * p))
         sample = vectors[:: 1 + len(vectors) // 10_000].astype(np.float32)
         centre, scale = sample.mean(axis=0), SPREAD / np.maximum(sample.std(axis=0), 0.01)
-        weights = np.zeros((encoder.width, len(lessons.tagset)), np.float32)
+        weights = np.zeros((encoder.width, 3 * len(lessons.tagset)), np.float32)
         cases = np.full(weights.size, len(vectors) * SPREAD**2)
-        dense = Block(Dense(vectors, centre, scale), weights, np.arange(weights.size), units(cases))
+        inputs = Dense(vectors, lessons.sentences.lattice, centre, scale)
+        dense = Block(inputs, weights, np.arange(weights.size), units(cases))
         return cls(
             settings=settings,
             model=model,
@@ -92,7 +106,8 @@ class EncoderTagger(CrfTagger):
                 f"The model “{self.settings.model or self.model}” is not the one that this tagger "
                 "learned with: its weights differ. Train the tagger again."
             )
-        dense = Dense(encoder.vectors(sentences, self.settings.cache), self.centre, self.scale)
+        vectors = encoder.vectors(sentences, self.settings.cache)
+        dense = Dense(vectors, sentences.lattice, self.centre, self.scale)
         return super().emissions(sentences) + dense.scores(self.dense_weights)
 
 

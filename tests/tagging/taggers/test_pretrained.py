@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 from tagging.errors import InputError
+from tagging.lattice import Lattice
 from tagging.spans import Span
 from tagging.taggers import learn, load, save
 from tagging.taggers.sentences import Sentences
@@ -90,17 +92,20 @@ def test_an_encoder_tagger_refuses_other_weights():
         tagger.tag(TRIPS)
 
 
-def test_dense_inputs_are_the_standardized_matrix():
+def test_dense_inputs_are_the_standardized_vectors_of_a_word_and_its_neighbours():
     random = np.random.default_rng(0)
     centre, scale, weights, errors, rows = (
-        random.normal(size=shape).astype("f4") for shape in (6, 6, (6, 3), (300, 3), (300, 6))
+        random.normal(size=shape).astype("f4") for shape in (6, 6, (6, 12), (300, 4), (300, 6))
     )
-    dense, matrix = (
-        encoder.Dense(rows.astype("f2"), centre, scale),
-        (rows.astype("f2") - centre) * scale,
+    dense = encoder.Dense(rows.astype("f2"), Lattice([200, 100]), centre, scale)
+    own = (rows.astype("f2") - centre) * scale
+    before = encoder.NEIGHBOUR_SHARE * block_diag(np.eye(200, k=-1), np.eye(100, k=-1))
+    parts = [own, before @ own, before.T @ own]
+    expected = np.hstack(parts) @ np.vstack(np.hsplit(weights, 3))
+    assert dense.scores(weights) == pytest.approx(expected, abs=1e-3)
+    assert dense.gradient(errors) == pytest.approx(
+        np.hstack([p.T @ errors for p in parts]), abs=1e-3
     )
-    assert dense.scores(weights) == pytest.approx(matrix @ weights, abs=1e-3)
-    assert dense.gradient(errors) == pytest.approx(matrix.T @ errors, abs=1e-3)
 
 
 @pytest.mark.parametrize(
