@@ -40,13 +40,17 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
     """Of the files that make up a document, one reads them all and the others give nothing."""
     if source.suffix not in (".txt", ".ann"):
         raise InputError("brat's files are X.txt and X.ann, and this is neither.")
-    path = source.path.with_suffix(".txt") if source.suffix == ".ann" else source.path
+    path = _partner(source.path, ".txt") if source.suffix == ".ann" else source.path
     if not path.is_file():
         raise InputError(f"Its text is missing: put {path.name} beside it.")
     name, copies = collection(source.root).copies(path) if source.root else ("", [])
     copies = copies or [Copy("", path)]
     marked = [copy for copy in copies if _ann(copy.path).is_file()]
-    if source.root and source.path != (_ann(marked[0].path) if marked else copies[0].path):
+    reader = _ann(marked[0].path) if marked else copies[0].path
+    if source.root and (source.path.parent, source.suffix) != (
+        reader.parent,
+        reader.suffix.lower(),
+    ):
         return
     document = PurePosixPath(name or source.inner).with_suffix("")
     splits = [SPLITS[part.lower()] for part in document.parts[:-1] if part.lower() in SPLITS]
@@ -68,7 +72,12 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
 
 
 def _ann(path: Path) -> Path:
-    return path.with_suffix(".ann")
+    return _partner(path, ".ann")
+
+
+def _partner(path: Path, suffix: str) -> Path:
+    small, capital = path.with_suffix(suffix), path.with_suffix(suffix.upper())
+    return capital if not small.exists() and capital.exists() else small
 
 
 def _file(source: Source, path: Path) -> Source:

@@ -23,11 +23,11 @@ class Collection:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.folders = {path.parent for path in root.rglob("*.ann")}
+        self.folders = {path.parent for path in root.rglob("*.[aA][nN][nN]")}
         texts = [
             path.relative_to(root).parts
             for folder in sorted(self.folders)
-            for path in sorted(folder.glob("*.txt"))
+            for path in sorted(folder.glob("*.[tT][xX][tT]"))
             if path.is_file() and not path.name.startswith(".")
         ]
         self._names: dict[Path, Parts] = {}

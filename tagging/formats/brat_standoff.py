@@ -37,7 +37,7 @@ def spans_of(
     """Raises BadLine for the first line that is not brat's, or that misquotes the text."""
     numbers, marks, others = [], [], []
     for number, line in lines:
-        line = line.lstrip("\ufeff")
+        line = line.lstrip("\ufeff").rstrip()
         if mark := _MARK.fullmatch(line):
             numbers.append(number)
             marks.append(mark)

@@ -104,13 +104,14 @@ def _spans(text: str, annotation: Annotation, whose: str, findings: Findings) ->
     marked, others = [], []
     for result in annotation.result or ():
         value = result.get("value")
-        labelled = isinstance(value, dict) and "labels" in value and "start" in value
-        if labelled and result.get("type", "labels") == "labels":
+        # A range of an HTML page starts at an element, and has a "startOffset" into it.
+        if isinstance(value, dict) and "labels" in value and "startOffset" not in value:
             marked.append((result, shaped(value, _Region, "A span")))
         else:
             others.append(result)
     quotes = [Quote([(region.start, region.end)], region.text) for _, region in marked]
-    prefix, notes = f"{whose}: " if whose else "", list[str]()
+    name = f"Annotator {whose}" if whose.isdecimal() else whose
+    prefix, notes = f"{name}: " if name else "", list[str]()
     try:
         ruler = ruler_for(text, quotes, notes)
     except InputError as error:
@@ -118,11 +119,11 @@ def _spans(text: str, annotation: Annotation, whose: str, findings: Findings) ->
     spans, named = [], {}
     for result, region in marked:
         start, end = ruler.range(region.start, region.end)
-        score = result.get("score")
+        score, comment = result.get("score"), _comment(result)
         confidence = score if isinstance(score, float | int) and 0 <= score <= 1 else None
         spans += [
-            Span(start, end, label, not label, comment=_comment(result), confidence=confidence)
-            for label in region.labels or [None]  # marked, but given no label
+            Span(start, end, label or None, not label, comment=comment, confidence=confidence)
+            for label in region.labels or [""]  # marked, but given no label
         ]
         named[str(result.get("id"))] = pointer(spans[-1])
         if (quote := region.text) and quote != text[start:end] and "\\n" not in quote:

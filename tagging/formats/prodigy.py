@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any, Literal
+from unicodedata import normalize
 
 import msgspec
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from tagging.formats.offsets import Quote, ruler_for
 from tagging.formats.reports import Entry, Rejection
 from tagging.formats.source import Match, Source
 from tagging.records import Record, Work
-from tagging.spans import Offsets, Span
+from tagging.spans import Offsets, Span, shorten
 
 _ANSWERS = ("accept", "reject", "ignore")
 _BOOKKEEPING = ("_input_hash", "_task_hash", "_timestamp", "_is_binary")
@@ -48,6 +49,10 @@ class _Task(msgspec.Struct, rename={"view": "_view_id", "session": "_session_id"
     session: str | int | None = None
     annotator: str | int | None = msgspec.field(default=None, name="_annotator_id")
 
+    @property
+    def who(self) -> str:
+        return str(self.annotator or self.session or "")
+
 
 _READ = frozenset([*_Task.__struct_encode_fields__, *_BOOKKEEPING])
 
@@ -74,9 +79,9 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         findings = Findings("prodigy")
         task = shaped(item, _Task, "The record")
         record = findings.record({k: v for k, v in item.items() if k not in _READ}, source)
-        findings.keep("relations", task.relations or ())
-        findings.keep("document labels", task.accept or ())
-        tokens = _tokens(record.text, task.tokens or [], findings)
+        for what, items in (("relations", task.relations), ("document labels", task.accept)):
+            findings.keep(what, [{"annotator": task.who, "value": each} for each in items or ()])
+        tokens = _tokens(record.text, task, findings)
         record = replace(record, id=record.id or _id(record.text), tokens=tokens)
         return findings.entry(source, _answered(record, task, findings), line)
 
@@ -93,7 +98,7 @@ def _answered(record: Record, task: _Task, findings: Findings) -> Record:
     quotes = [Quote([(mark.start, mark.end)], mark.text) for mark in marks]
     ruler = ruler_for(record.text, quotes, findings.notes)
     spans = [Span(*ruler.range(mark.start, mark.end), mark.label) for mark in marks]
-    annotator = str(task.annotator or task.session or "")
+    annotator = task.who
     turned_down = task.answer in ("reject", "ignore")
     if turned_down:
         answer = {"answer": task.answer, "annotator": annotator, "spans": spans}
@@ -118,12 +123,30 @@ def _answered(record: Record, task: _Task, findings: Findings) -> Record:
     return replace(record, annotations=[work])
 
 
-def _tokens(text: str, tokens: list[_Token], findings: Findings) -> list[Offsets] | None:
+def _tokens(text: str, task: _Task, findings: Findings) -> list[Offsets] | None:
+    """Most spans quote nothing, but their tokens do."""
+    tokens = task.tokens or []
     reach = 0
     for token in tokens:
         if not reach <= token.start < token.end or text[token.start : token.end] != token.text:
-            # Word pieces, for one. The spans do not depend on them.
-            findings.keep("tokens that are not the text's", msgspec.to_builtins(tokens))
-            return None
+            break
         reach = token.end
-    return [(token.start, token.end) for token in tokens] or None
+    else:
+        return [(token.start, token.end) for token in tokens] or None
+    starts, ends = ({getattr(mark, edge) for mark in task.spans or ()} for edge in ("start", "end"))
+    for token in tokens:
+        found = text[token.start : token.end]
+        at_edge = token.start < token.end and (token.start in starts or token.end in ends)
+        if at_edge and token.text != "[UNK]" and _letters(token.text) != _letters(found):
+            raise InputError(
+                f"A span's token from {token.start} to {token.end} is “{shorten(token.text)}”, "
+                f"but the text there is “{shorten(found)}”."
+            )
+    findings.notes.append("Did not use the file's tokens: they are not spelled as the text is.")
+    findings.keep("tokens", msgspec.to_builtins(tokens))
+    return None
+
+
+def _letters(word: str) -> str:
+    """What a word piece, such as “##rene”, still has in common with its text."""
+    return "".join(filter(str.isalnum, normalize("NFKD", word.lstrip("Ġ")).casefold()))

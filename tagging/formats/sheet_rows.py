@@ -19,6 +19,7 @@ from tagging.formats.source import Source
 WORKBOOKS = (".xlsx", ".xlsm")
 TABBED = (".tsv", ".tab")
 TOP = 50  # rows in which a heading is looked for
+_LAST_ROW = 1_048_576  # of a worksheet
 _NO_DELIMITER = "\0"  # which no text may hold
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_LENGTH))
@@ -121,6 +122,8 @@ def _cells(sheet: Any) -> Iterator[Row]:
             batch = [Row(line, list(map(_shown, cells))) for line, cells in islice(rows, TOP)]
         if not batch:
             return
+        if batch[-1].line > _LAST_ROW:  # openpyxl would count up to it, one empty row at a time
+            raise InputError(f"The workbook is damaged: it names a row past {_LAST_ROW:,}.")
         yield from (row for row in batch if any(map(str.strip, row.cells)))
 
 

@@ -79,7 +79,7 @@ class Table:
             elif line.strip() and not line.startswith("#"):
                 row = self._row(number, line)
                 if text:
-                    self._add("\n".join(text), row)
+                    self._add("\n".join(text).rstrip(" \t"), row)
                     sentences.append([])
                     text = []
                 elif not sentences:

@@ -23,6 +23,12 @@ def test_a_pair_is_read_by_its_folder_or_either_file(tmp_path, given):
     assert (found.id, found.text, found.spans) == ("a", "Oslo waits", [Span(0, 4, "LOC")])
 
 
+def test_extensions_may_be_in_capitals(tmp_path):
+    saved(tmp_path / "A.TXT", "Oslo waits")
+    saved(tmp_path / "A.ANN", OSLO)
+    assert [quotes(each) for each in records_in(tmp_path)] == [[("Oslo", "LOC")]]
+
+
 def test_no_ann_is_not_annotated_and_an_empty_one_is(tmp_path):
     pair(tmp_path, "a", "all quiet", "")
     saved(tmp_path / "b.txt", "untouched")

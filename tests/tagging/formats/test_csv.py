@@ -1,5 +1,6 @@
 import csv
 from datetime import datetime
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -139,3 +140,14 @@ def test_an_exported_cell_stays_whole_and_stays_text(tmp_path, text):
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row.values())
     back, masked = records_in(tmp_path / "a.csv")
     assert (back, masked.spans) == (source, [unknown(0, 4)])
+
+
+def test_a_workbook_that_names_an_impossible_row_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    book.save(tmp_path / "good.xlsx")
+    with ZipFile(tmp_path / "good.xlsx") as good, ZipFile(tmp_path / "a.xlsx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, good.read(name).replace(b'<row r="1"', b'<row r="99999999999"'))
+    _, (rejection,) = read_all(tmp_path / "a.xlsx")
+    assert "a row past 1,048,576" in rejection.reason

@@ -51,6 +51,12 @@ def test_word_pieces_are_kept_but_not_used(tmp_path):
     assert list(found.meta["prodigy"].values()) == [tokens]
 
 
+def test_a_text_that_moved_under_its_tokens_is_rejected(tmp_path):
+    moved = JAVA | {"text": "> Java rocks", "tokens": [{"text": "Java", "start": 0, "end": 4}]}
+    _, (rejection,) = read_all(file_of(tmp_path, moved))
+    assert "is “Java”, but the text there is “> Ja”" in rejection.reason
+
+
 def test_a_wrong_quote_is_rejected(tmp_path):
     wrong = JAVA | {"spans": [{"start": 0, "end": 4, "label": "LOC", "text": "Riga"}]}
     entries, (rejection,) = read_all(file_of(tmp_path, JAVA, wrong))
