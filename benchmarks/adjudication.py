@@ -22,6 +22,7 @@ class Adjudication:
         self.records = list(records)
         self.experts = experts
         self.outcomes = [_settle(record) for record in records]
+        self.voted = [majority_vote(record) for record in records]
         self.decisions = 0
 
     def answer(self, at: int, place: Ranged) -> list[Span]:
@@ -60,9 +61,8 @@ class Adjudication:
         """Majority vote as proposals, whose priority is the share of the most chosen reading."""
         proposals = []
         for at, (record, outcome) in enumerate(zip(self.records, self.outcomes, strict=True)):
-            voted = majority_vote(record)
             for dispute in outcome.disputes:
-                spans = tuple(span for span in voted if overlaps(span, dispute))
+                spans = tuple(span for span in self.voted[at] if overlaps(span, dispute))
                 share = len(dispute.readings[0].by) / len(record.annotations)
                 proposals.append(Proposal(at, dispute.start, dispute.end, spans, share, share))
         return proposals

@@ -57,18 +57,21 @@ def covering(first: Ints, after: Ints, weights: Floats, size: int) -> Floats:
 class Rate:
     """How often each row's outcome comes about among the rows with the same conditions.
 
-    With `apart`, rows that share it with a row are left out, so that nothing vouches for itself.
+    Rows that share its number in `apart` are left out, so that nothing vouches for itself.
     """
 
-    def __init__(self, outcome: Ints | Mask, *conditions: Ints | Mask, apart: Ints | None = None):
-        self.given = groups(*conditions)
-        self.joint = groups(self.given, outcome)
-        self.own = apart is not None and (groups(apart, self.given), groups(apart, self.joint))
+    def __init__(self, outcome: Ints | Mask, *conditions: Ints | Mask, apart: Ints) -> None:
+        given = groups(*conditions)
+        both = given, groups(given, outcome)
+        # Narrow numbers, since these are most of the memory of a large layer.
+        self.groups = [each.astype(np.int32) for each in both]
+        self.own = [groups(apart, each).astype(np.int32) for each in both]
 
     def __call__(self, weights: Floats, prior: Floats | float, strength: float) -> Floats:
         """The rates under the rows' weights, as if `strength` more rows had the prior rate."""
-        trials, hits = (total(group, weights)[group] for group in (self.given, self.joint))
-        if self.own:
-            trials -= total(self.own[0], weights)[self.own[0]]
-            hits -= total(self.own[1], weights)[self.own[1]]
-        return (np.maximum(hits, 0) + strength * prior) / (trials + strength)
+        trials, hits = (
+            np.bincount(group, weights).take(group) - np.bincount(own, weights).take(own)
+            for group, own in zip(self.groups, self.own, strict=True)
+        )
+        rates: Floats = (np.maximum(hits, 0) + strength * prior) / (trials + strength)
+        return rates

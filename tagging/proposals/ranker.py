@@ -30,8 +30,9 @@ class Ranker:
             return
         size = len(self.base)
         seen = taught[self.table.candidates.site]
-        self.measures = np.array([*aggregation.measures()], dtype=np.float32).T
-        self.measures *= MEASURE
+        self.measures = np.column_stack(
+            [(MEASURE * each).astype(np.float32) for each in aggregation.measures()]
+        )
         for rows, trait, deviation in _traits(aggregation):
             known = np.bincount(trait[seen[rows]], minlength=trait.max(initial=0) + 1) > 0
             kept = known[trait]
@@ -65,7 +66,7 @@ class Ranker:
 
 def _traits(aggregation: Aggregation) -> Iterator[tuple[Ints, Ints, float]]:
     """Families of yes-or-no features: the candidates, the feature of each, and its prior."""
-    table, annotators = aggregation.table, aggregation.annotators
+    table = aggregation.table
     label = table.candidates.label
     every = np.arange(len(label))
     yield every, label, LABEL
@@ -73,6 +74,6 @@ def _traits(aggregation: Aggregation) -> Iterator[tuple[Ints, Ints, float]]:
     for key in aggregation.wording.keys.values():
         yield every, groups(key), TRAIT
         yield every, groups(key, label), TRAIT
-    at, mark = annotators.candidate, annotators.mark
+    at, mark = aggregation.holder, aggregation.mark
     person = table.seats.person[table.marks.seat[mark]]
     yield at, groups(person, table.marks.label[mark], label[at]), TRAIT

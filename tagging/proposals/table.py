@@ -15,7 +15,7 @@ from tagging.proposals.sites import Document, Role
 from tagging.spans import Span
 
 UNDRAWN_TOKENS = 4  # the longest range that is tried though nobody drew it
-COMMON_LABELS = 4  # so many are tried at every disputed site, beside those given to it
+COMMON_LABELS = 4  # so many are tried at every disputed site, beside those given there
 EDGE = 0  # the word between two documents
 NO_LABEL = 0  # of an unsure span that names none
 
@@ -66,6 +66,7 @@ class Table:
         answers: list[int] = []
         lengths: list[int] = []
         self.tokens = []
+        self.token_tags = all(document.record.token_tags for document in documents)
         for number, document in enumerate(documents):
             drawn = [s for site in document.sites for spans in site.marks.values() for s in spans]
             aligned, base = Aligned(document.record, drawn), len(words)
@@ -99,7 +100,7 @@ class Table:
         self.marks = Marks(*_columns(marks, 5))
         self.marks = Marks(*np.array(self.marks)[:, np.argsort(self.marks.seat, kind="stable")])
         self.crowd: Ints = np.bincount(self.seats.site)
-        self.candidates = self._candidates(undrawn=not overlap)
+        self.candidates = self._candidates(undrawn=not (overlap or self.token_tags))
         given = groups(*np.hstack([np.array(self.candidates), _columns(answers, 4)]))
         size = len(self.candidates.site)
         self.true: Mask = np.isin(given[:size], given[size:])  # in its site's answer
@@ -133,10 +134,18 @@ class Table:
         named = marks.label != NO_LABEL
         uses = np.bincount(marks.label[named], minlength=len(self.labels))
         common = np.argsort(-uses, kind="stable")[: min(COMMON_LABELS, np.count_nonzero(uses))]
-        site, place = spread(disputed * len(common))
-        label_site, label = _distinct((marked[named], marks.label[named]), (site, common[place]))
-        row, at = members(label_site, ranges[0])
-        return Candidates(ranges[0][row], ranges[1][row], ranges[2][row], label[at])
+        row, place = spread(disputed[ranges[0]] * len(common))
+        options = [(row, common[place])]
+        # Only the labels given at a range's edges: a long chain may have hundreds.
+        mark, inner = spread((marks.after - marks.first) * named)
+        cell, given = _distinct(
+            (marked[mark] * len(self.words) + marks.first[mark] + inner, marks.label[mark])
+        )
+        for edge in (ranges[1], ranges[2] - 1):
+            row, at = members(cell, ranges[0] * len(self.words) + edge)
+            options.append((row, given[at]))
+        row, label = _distinct(*options)
+        return Candidates(ranges[0][row], ranges[1][row], ranges[2][row], label)
 
 
 def _columns(cells: list[int], width: int) -> Ints:

@@ -5,6 +5,8 @@ from msgspec.structs import replace
 
 from tagging import gold
 from tagging.proposals import propose
+from tagging.proposals.sites import survey
+from tagging.proposals.table import Table
 from tagging.records import Record, Ruling, Work
 from tagging.spans import Span, first_overlap
 from tests.tagging.metrics.tagged import annotated, record, spans
@@ -115,6 +117,27 @@ def test_a_token_layer_breaks_a_tie_by_the_word():
     documents = [replace(each, token_tags=True) for each in [agreed] * 5 + [tie]]
     found = [each.spans for each in propose(documents, overlap=False).open]
     assert found == [(span,) for span in agreed.annotations[0].spans]
+
+
+@pytest.mark.parametrize("token_tags", [True, False])
+def test_doubt_about_a_label_is_not_taken_for_no_entity(token_tags):
+    rng = random.Random(0)
+
+    def tags():
+        return " ".join(f"S-{rng.randrange(10) if rng.random() < 0.1 else at}" for at in range(10))
+
+    documents = [replace(annotated(a=tags(), b=tags()), token_tags=token_tags) for _ in range(200)]
+    proposals = propose(documents, overlap=False).open
+    assert all(each.spans for each in proposals)
+    # Now and then both annotators are wrong.
+    right = sum(each.spans[0].label == str(each.start // 3) for each in proposals)
+    assert right > 0.95 * len(proposals)
+
+
+def test_a_long_conflict_with_many_labels_has_few_candidates():
+    short = [Span(3 * at, 3 * at + 2, f"L{at}") for at in range(300)]
+    table = Table([survey(marked(300, a=short, b=[Span(0, 899, "ALL")]))], overlap=False)
+    assert len(table.candidates.site) < 30 * 300
 
 
 def test_an_edge_inside_a_token_is_kept():
