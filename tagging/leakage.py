@@ -39,7 +39,7 @@ def leakage(records: Iterable[Record]) -> dict[str, Any]:
         "groups": _listed(shared),
         "duplicates": _listed([copy for copy in copies if copy["exact"]]),
         "near_duplicates": _listed([copy for copy in copies if not copy["exact"]]),
-        "leave_out": [copy["id"] for copy in copies],
+        "leave_out": survey.to_leave_out({copy["id"] for copy in copies}),
         "time": survey.overlap_in_time(),
         "entities": survey.entities_seen(),
     }
@@ -59,6 +59,7 @@ class _Survey:
     def __init__(self) -> None:
         self.ids: list[str | int] = []
         self.splits: list[str] = []
+        self.group_of: list[str] = []
         self.digests: list[bytes] = []
         self.signatures = Signatures()
         self.groups: dict[str, Counter[str]] = defaultdict(Counter)
@@ -69,6 +70,7 @@ class _Survey:
         folded = _folded(record.text)
         self.ids.append(id)
         self.splits.append(split)
+        self.group_of.append(record.group)
         self.digests.append(blake2b(folded.encode(), digest_size=12).digest())
         self.signatures.add(folded)
         if record.group:
@@ -101,6 +103,15 @@ class _Survey:
                 "similarity": round(alike, 2),
             }
             for row, (other, alike) in sorted(found.items())
+        ]
+
+    def to_leave_out(self, copies: set[str | int]) -> list[str | int]:
+        """The copies, and each document whose group is also in a split after its own."""
+        last = {group: max(counts, key=SPLITS.index) for group, counts in self.groups.items()}
+        return [
+            id
+            for id, split, group in zip(self.ids, self.splits, self.group_of, strict=True)
+            if id in copies or last.get(group, split) != split
         ]
 
     def overlap_in_time(self) -> dict[str, Any]:

@@ -20,6 +20,9 @@ class Work(msgspec.Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     check: bool = False  # a hidden check, which never counts towards gold or agreement
     unasked: tuple[str, ...] = ()  # labels added after this work: it says nothing about them
+    suggested: bool = False  # the annotator was shown suggestions
+    dismissed: list[Span] = []  # the suggestions that they turned down
+    returned: str = ""  # why an adjudicator sent it back
 
 
 class Ruling(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -43,6 +46,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     group: str = ""
     time: str | None = None  # ISO 8601: a date, or a date and time
     split: str = ""
+    predecessor: str = ""  # the id of the document whose text this one corrects
     meta: dict[str, Any] = {}
     tokens: list[Offsets] | None = None
     sentences: list[Offsets] | None = None  # code-point ranges, each of whole tokens
@@ -52,6 +56,9 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     unasked: tuple[str, ...] = ()  # labels that the gold says nothing about
     derived: bool = False  # the gold follows from the annotations and decisions below
     wanted: int = 1  # how many annotators the task asks for
+    review: bool = False  # an adjudicator has yet to read it
+    unreviewed: list[Span] | None = None  # gold from a file, which waits for that review
+    flagged: bool = False  # an annotator's note is unread
     annotations: list[Work] = []
     decisions: list[Ruling] = []
     suggestions: list[Span] | None = None

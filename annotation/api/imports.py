@@ -1,30 +1,163 @@
+"""Importing: sending files, previewing them, the job's report, and undoing it."""
+
+import io
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from django.http import FileResponse, Http404
 from django.urls import path
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body
+from annotation.api.bodies import body, from_text, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, imports
+from annotation.api.paging import Page, Paged, page_of
+from annotation.domain import access, imports, uploads
+from annotation.domain.importing import undoing
+from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
-from annotation.models import Role
+from annotation.models import Job, Role, User
 from tagging.errors import InputError
+
+Options = TypeVar("Options", bound=ImportOptions)
+
+
+class UploadFields(msgspec.Struct):
+    upload: str | None = None  # an earlier one to add to
+    paths: str = "[]"  # JSON: each file's path inside its folder, in the order of the files
+
+
+class UploadView(msgspec.Struct):
+    upload: str
+
+
+class ImportRequest(ImportOptions, frozen=True):
+    """It takes `upload`, `text` or the files sent. A form picks a column as `columns.ROLE`."""
+
+    upload: str | None = None
+    text: str | None = None
+
+    def options(self) -> ImportOptions:
+        return ImportOptions(*msgspec.structs.astuple(self)[: len(ImportOptions.__struct_fields__)])
+
+
+class ImportView(msgspec.Struct):
+    id: int  # of its job
+    files: list[str]
+    state: str
+    by: str | None
+    created: datetime
+    counts: dict[str, int]
+    undone: bool
+
+    @classmethod
+    def of(cls, job: Job) -> "ImportView":
+        params, by = job.params, job.by and job.by.username
+        counts, undone = params.get("got", {}), params.get("undone", False)
+        return cls(job.id, params["files"], job.state, by, job.created, counts, undone)
+
+
+class Uploads(APIView):
+    @described("upload_files", body=UploadFields, files=True, returns=UploadView, status=201)
+    def post(self, request: Request, slug: str) -> Response:
+        """Send files ahead, to preview and then import. An upload is kept for a day."""
+        access.project(request.user, slug, Role.ADMIN)
+        fields = body(request, UploadFields)
+        files = _files(request)
+        try:
+            paths = msgspec.json.decode(fields.paths, type=list[str])
+            named = list(zip(paths, (file for _, file in files), strict=True)) if paths else files
+        except (msgspec.DecodeError, ValueError):
+            raise InputError("`paths` must be a JSON list with a path for each file.") from None
+        upload = uploads.keep(named, by=access.person(request.user), upload=fields.upload)
+        return Response(UploadView(upload), 201)
 
 
 class Imports(APIView):
-    @described("import_files", body=ImportOptions, files=True, returns=JobView, status=202)
+    @described("list_imports", query=Paged, returns=Page[ImportView])
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's imports, the newest first. Each one's full report is its job's result."""
+        found = imports.history(access.project(request.user, slug, Role.ADMIN))
+        asked = query(request, Paged)
+        return Response(page_of(request, found, asked, lambda rows: [*map(ImportView.of, rows)]))
+
+    @described("import_files", body=ImportRequest, files=True, returns=JobView, status=202)
     def post(self, request: Request, slug: str) -> Response:
         """Import files. For an admin of the installation, this makes the project if need be."""
         user = access.person(request.user)
         if not user.is_admin:
             access.project(user, slug, Role.ADMIN)
-        uploads = [upload for _, sent in request.FILES.lists() for upload in sent]
-        if not uploads:
-            raise InputError("Send the files as multipart/form-data, each in a field called file.")
-        options = body(request, ImportOptions)
-        paths = imports.keep_uploads(uploads)
+        paths, options = _asked(request, user)
         return accepted(imports.new_job(project=slug, paths=paths, options=options, by=user))
 
 
-urlpatterns = [path("projects/<str:slug>/imports", Imports.as_view(), name="imports")]
+class ImportPreview(APIView):
+    @described("preview_import", body=ImportRequest, files=True, returns=Preview)
+    def post(self, request: Request, slug: str) -> Response:
+        """The format and columns found, and what an import would make of the first records."""
+        project = access.project(request.user, slug, Role.ADMIN)
+        return Response(preview(project, *_asked(request, access.person(request.user)))[0])
+
+
+class ImportReport(APIView):
+    @described("download_import_report", returns=bytes)
+    def get(self, request: Request, id: int) -> FileResponse:
+        """Every rejected and adjusted record, as CSV."""
+        sheet = io.BytesIO(imports.report_as_csv(_import(request, id)))
+        return FileResponse(sheet, as_attachment=True, filename=f"import-{id}-report.csv")
+
+
+class UndoImport(APIView):
+    @described("undo_import", returns=JobView, status=202)
+    def post(self, request: Request, id: int) -> Response:
+        """Take out all that an import added. 409 if anyone has worked on it since."""
+        by = access.person(request.user)
+        return accepted(undoing.new_job(imported=_import(request, id), by=by))
+
+
+def from_form(fields: Mapping[str, str], shape: type[Options]) -> Options:
+    """A form has no nested fields, so it names the column of each role as `columns.ROLE`."""
+    picked = {name: value for name, value in fields.items() if name.startswith("columns.")}
+    asked = from_text({name: fields[name] for name in fields if name not in picked}, shape)
+    columns = from_text({n.partition(".")[2]: value for n, value in picked.items()}, dict[str, str])
+    return msgspec.structs.replace(asked, columns=columns)
+
+
+def _import(request: Request, id: int) -> Job:
+    job = access.job(request.user, id)
+    if job.kind != imports.import_files.name:
+        raise Http404
+    access.require(request.user, job.project_id or 0, Role.ADMIN)
+    return job
+
+
+def _files(request: Request) -> list[tuple[str, uploads.Content]]:
+    return [(file.name or "file", file) for _, sent in request.FILES.lists() for file in sent]
+
+
+def _asked(request: Request, user: User) -> tuple[list[Path], ImportOptions]:
+    is_form = hasattr(request.data, "dict")
+    asked = (
+        from_form(request.POST.dict(), ImportRequest) if is_form else body(request, ImportRequest)
+    )
+    files = _files(request) + ([uploads.pasted(asked.text)] if asked.text else [])
+    if not (files or asked.upload):
+        raise InputError(
+            "Send files as multipart/form-data, or `text`, or the name of an `upload`."
+        )
+    upload = uploads.keep(files, by=user, upload=asked.upload)
+    return uploads.paths_of(upload, user), asked.options()
+
+
+urlpatterns = [
+    path("projects/<str:slug>/uploads", Uploads.as_view(), name="uploads"),
+    path("projects/<str:slug>/imports", Imports.as_view(), name="imports"),
+    path("projects/<str:slug>/imports/preview", ImportPreview.as_view(), name="import-preview"),
+    path("imports/<int:id>/report", ImportReport.as_view(), name="import-report"),
+    path("imports/<int:id>/undo", UndoImport.as_view(), name="import-undo"),
+]

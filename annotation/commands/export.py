@@ -6,6 +6,7 @@ format cannot express is listed.
 
 import shutil
 import sys
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,35 +17,27 @@ from annotation.commands._running import (
     SOME_REJECTED,
     Outcome,
     counted,
-    layer_option,
     open_database,
     reports,
     run_job,
     say,
 )
+from annotation.commands._transfer import export_options, list_remarks, options_from
 from tagging.formats import FORMATS, format_for
-from tagging.formats.options import OVERLAPS, SUBWORDS, UNKNOWN
-from tagging.schemes import SCHEMES
 
 
 @click.command()
 @click.argument("project")
 @click.option("-o", "--output", required=True, metavar="PATH", help="- is standard output.")
-@click.option("--format", type=click.Choice([name for name in FORMATS if FORMATS[name].writes]))
-@layer_option
-@click.option("--split", type=click.Choice(["train", "dev", "test"]))
-@click.option("--scheme", type=click.Choice(list(SCHEMES)), default="bio")
-@click.option("--source", default="gold", help="gold, proposal, suggestions or annotator:NAME.")
-@click.option("--overlaps", type=click.Choice(OVERLAPS), default="reject")
-@click.option("--unknown", type=click.Choice(UNKNOWN))
-@click.option("--tokenizer", help="A Hugging Face tokenizer's name or path, to align to.")
-@click.option("--subwords", type=click.Choice(SUBWORDS), default="first")
+@export_options
 @reports
-def command(project: str, output: str, format: str | None, **chosen: Any) -> Outcome:
+def command(project: str, output: str, **chosen: Any) -> Outcome:
+    if output == "-" and click.get_current_context().params["as_json"]:
+        raise click.UsageError("-o - and --json both need standard output. Export to a file.")
     open_database()
     from annotation.domain import exports, layers, projects
 
-    options = exports.ExportOptions(format=format or format_for(output), **chosen)
+    options = options_from(chosen, lambda: format_for(output))
     layer = layers.find(projects.find(project), options.layer)
     with TemporaryDirectory() as scratch:
         piped = Path(scratch, "export" + FORMATS[options.format].extension)
@@ -53,15 +46,24 @@ def command(project: str, output: str, format: str | None, **chosen: Any) -> Out
         if target == piped:
             with piped.open("rb") as written:
                 shutil.copyfileobj(written, sys.stdout.buffer)
-    for verb in ("adjusted", "rejected"):
-        for remark in report[verb]:
-            say(f"{remark['id']}: {verb}: {remark['reason']}")
-    summary = (
-        f"Exported {counted(report['documents'], 'document')} and "
-        f"{counted(report['spans'], 'span')} ({options.source}): "
-        f"{report['unfinished']:,} left out as unfinished, {len(report['rejected']):,} rejected."
-    )
+    list_remarks(report, itemgetter("id"))
+    summary = _summary(report)
     if target == piped:
         say(summary)
         summary = ""
     return Outcome(report, summary, SOME_REJECTED if report["rejected"] else 0)
+
+
+def _summary(report: dict[str, Any]) -> str:
+    why = "as unfinished" if report["source"] == "gold" else "for having no such spans"
+    more = {"held outside the splits": report["held"], "left out for leaking": report["leaks"]}
+    counts = [
+        f"{report['unfinished']:,} left out {why}",
+        *(f"{count:,} {what}" for what, count in more.items() if count),
+        f"{len(report['rejected']):,} rejected",
+    ]
+    lost = ", ".join(f"{what} ({count:,})" for what, count in report["lost"].items())
+    return (
+        f"Exported {counted(report['documents'], 'document')} and "
+        f"{counted(report['spans'], 'span')} ({report['source']}): {', '.join(counts)}."
+    ) + (f"\nThe format has no place for: {lost}." if lost else "")

@@ -4,6 +4,8 @@ It makes the project, layer, labels and annotators that it needs. Good records g
 one is listed. Running it again adds nothing.
 """
 
+import signal
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +19,10 @@ from annotation.commands._running import (
     open_database,
     reports,
     run_job,
-    say,
 )
+from annotation.commands._transfer import list_remarks, pairs
+from tagging.errors import InputError
 from tagging.formats import FORMATS
-
-LISTED_ADJUSTMENTS = 20
 
 
 @click.command()
@@ -38,6 +39,18 @@ LISTED_ADJUSTMENTS = 20
 @click.option("--format", type=click.Choice([name for name in FORMATS if FORMATS[name].reads]))
 @click.option("--encoding", default="utf-8-sig", help="If it is not UTF-8.")
 @click.option("--split", type=click.Choice(["train", "dev", "test"]))
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=COLUMN",
+    callback=pairs,
+    help="Which column or key holds the text, id, group, time, split, token or tag.",
+)
+@click.option("--day-first/--month-first", default=None, help="How to read 03/04/2026.")
+@click.option(
+    "--successors", is_flag=True, help="Take a known id's changed text as a new document."
+)
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and store nothing.")
 @reports
 def command(project: str, paths: tuple[Path, ...], **options: Any) -> Outcome:
@@ -46,26 +59,23 @@ def command(project: str, paths: tuple[Path, ...], **options: Any) -> Outcome:
     from annotation.domain.importing.request import ImportOptions
 
     job = imports.new_job(project=project, paths=paths, options=ImportOptions(**options))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         report = run_job(job)
-    except KeyboardInterrupt:
-        say("Interrupted. The finished batches are kept: run the same command to complete it.")
-        raise
-    _list_remarks(report)
+    except (KeyboardInterrupt, InputError) as error:
+        stored = 0 if options["dry_run"] else job.params.get("got", {}).get("documents", 0)
+        if not stored and isinstance(error, InputError):
+            raise
+        raise InputError(
+            f"{str(error) or 'The import was interrupted.'} Its finished batches are kept, with "
+            f"{counted(stored, 'document')}. Run the same command again to complete it."
+        ) from None
+    list_remarks(report, _place)
     return Outcome(report, _summary(report), _status(report))
 
 
-def _list_remarks(report: dict[str, Any]) -> None:
-    adjusted = report["adjusted"]
-    for verb, remarks in (
-        ("adjusted", adjusted[:LISTED_ADJUSTMENTS]),
-        ("rejected", report["rejected"]),
-    ):
-        for remark in remarks:
-            line = f":{remark['line']}" if remark["line"] else ""
-            say(f"{remark['file']}{line}: {verb}: {remark['reason']}")
-    if len(adjusted) > LISTED_ADJUSTMENTS:
-        say(f"{len(adjusted) - LISTED_ADJUSTMENTS:,} more were adjusted; --json lists them all.")
+def _place(remark: Mapping[str, Any]) -> str:
+    return f"{remark['file']}:{remark['line']}" if remark["line"] else str(remark["file"])
 
 
 def _summary(report: dict[str, Any]) -> str:
@@ -75,6 +85,8 @@ def _summary(report: dict[str, Any]) -> str:
         f"into {report['project']}: {report['skipped']:,} already there, "
         f"{len(report['adjusted']):,} adjusted, {len(report['rejected']):,} rejected."
     ]
+    if report["held"]:
+        lines.append(f"Held outside the splits until the next one: {report['held']:,}.")
     if report["kept"]:
         kept = ", ".join(f"{what} ({count:,})" for what, count in report["kept"].items())
         lines.append(f"Kept in the documents' metadata: {kept}.")

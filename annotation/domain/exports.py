@@ -1,111 +1,89 @@
 """Exporting a layer. The formats verify what they write, and list what they cannot express."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from django.conf import settings
 from django.db.models import QuerySet
-from msgspec.structs import replace
+from django.db.models.functions import Length
 
-from annotation.domain import jobs, proposals, records
-from annotation.domain.actions import log
-from annotation.domain.records import Part
-from annotation.models import Annotation, Job, Layer, Task, User
+from annotation.domain import actions, jobs
+from annotation.domain.selection import ExportOptions, Selection, check_source
+from annotation.models import Job, Layer, User
 from tagging import formats
-from tagging.errors import InputError
-from tagging.records import Record
 
-
-class ExportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    format: str = "conll"
-    layer: str | None = None
-    split: str | None = None
-    source: str = "gold"  # or "proposal", "suggestions", "annotator:NAME"
-    scheme: str = "bio"
-    overlaps: str = "reject"
-    unknown: str | None = None
-    tokenizer: str | None = None
-    subwords: str = "first"
-
-    def __post_init__(self) -> None:
-        self.writing()
-        if self.source not in ("gold", "proposal", "suggestions") and not self.annotator:
-            raise InputError(
-                f"“{self.source}” is no source. Use gold, proposal, suggestions or annotator:NAME."
-            )
-
-    @property
-    def annotator(self) -> str:
-        kind, _, name = self.source.partition(":")
-        return name if kind == "annotator" else ""
-
-    def writing(self, labels: tuple[str, ...] = ()) -> formats.WriteOptions:
-        policies = (self.scheme, self.overlaps, self.unknown, self.tokenizer, self.subwords)
-        return formats.WriteOptions(self.format, *policies, labels)
+# A layer this small is checked at once, and not by a worker.
+SMALL_TASKS = 400
+SMALL_CHARACTERS = 100_000
 
 
 def new_job(
     *, layer: Layer, options: ExportOptions, target: Path | None = None, by: User | None = None
 ) -> Job:
     """A job that writes to `target` or, without one, to a file that `file_of` finds."""
-    if options.annotator:
-        theirs = Annotation.objects.filter(annotator__username=options.annotator)
-        if not theirs.filter(task__layer=layer).exists():
-            raise InputError(f"“{options.annotator}” has annotated nothing in this layer.")
+    check_source(layer, options)
     params = {"options": msgspec.to_builtins(options), "target": str(target or "")}
     return export_layer.new(layer=layer, by=by, params=params)
 
 
-def file_of(job: Job) -> Path:
-    assert job.layer is not None
-    options = msgspec.convert(job.params["options"], ExportOptions)
-    stem = "-".join(filter(None, [job.layer.project.slug, job.layer.name, options.split]))
-    name = stem + formats.FORMATS[options.format].extension
-    return Path(settings.HOME, "exports", str(job.id), name)
+def root() -> Path:
+    return Path(settings.HOME, "exports")
+
+
+def file_of(job: Job) -> Path | None:
+    """The file of a finished export, for as long as it is kept."""
+    done = job.kind == export_layer.name and job.state == Job.State.DONE
+    return next((root() / str(job.id)).glob("[!.]*"), None) if done else None
+
+
+def history(layer: Layer) -> QuerySet[Job]:
+    """The exports made for download, the newest first, without their reports."""
+    found = layer.jobs.filter(kind=export_layer.name, params__target="")
+    return found.select_related("by").defer("result").order_by("-id")
 
 
 @jobs.job("Export")
 def export_layer(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
-    options = msgspec.convert(job.params["options"], ExportOptions)
-    target = Path(job.params["target"] or file_of(job))
-    labels = tuple(label.name for label in layer.label_set.current)
-    written = formats.write(selected(layer, options, progress), target, options.writing(labels))
-    log("layer:exported", by=job.by, project=layer.project, job=job.id, **job.params["options"])
-    result: jobs.Result = msgspec.to_builtins(written)
-    return result | {"source": options.source, "format": options.format}
+    selection = _selection_of(job)
+    layer, options = selection.layer, selection.options
+    stem = "-".join(filter(None, [layer.project.slug, layer.name, options.split]))
+    name = stem + formats.FORMATS[options.format].extension
+    target = Path(job.params["target"] or root() / str(job.id) / name)
+    written = formats.write(selection.records(progress), target, selection.writing())
+    actions.log("layer:exported", by=job.by, project=layer.project, job=job.id)
+    return selection.report(written)
 
 
-def tasks_of(layer: Layer, options: ExportOptions) -> QuerySet[Task]:
-    tasks = layer.tasks.all()
-    return tasks.filter(document__split=options.split) if options.split else tasks
+@jobs.job("Check")
+def check_export(job: Job, progress: jobs.Progress) -> jobs.Result:
+    selection = _selection_of(job)
+    return selection.report(formats.survey(selection.records(progress), selection.writing()))
 
 
-def selected(
-    layer: Layer, options: ExportOptions, progress: jobs.Progress | None = None
-) -> Iterator[Record]:
-    """The records to write, each with the spans that the source names."""
-    holds = formats.FORMATS[options.format].module.Writer.holds
-    parts = Part.TOKENS
-    if "annotations" in holds or options.annotator or options.source == "proposal":
-        parts |= Part.WORK
-    if "suggestions" in holds or options.source == "suggestions":
-        parts |= Part.SUGGESTIONS
-    for chunk in records.chunks(layer, tasks_of(layer, options), parts, progress):
-        if options.source == "gold":
-            yield from chunk.values()
-            continue
-        guesses = proposals.best_guesses(layer, chunk) if options.source == "proposal" else {}
-        for task_id, record in chunk.items():
-            own = [work for work in record.submitted() if work.annotator == options.annotator]
-            if options.annotator:
-                spans, unasked = (own[0].spans, own[0].unasked) if own else (None, ())
-            elif options.source == "proposal":
-                spans, unasked = guesses.get(task_id), record.unasked
-            else:
-                spans, unasked = record.suggestions, ()
-            yield replace(
-                record, spans=spans, unasked=unasked, derived=False, annotations=[], decisions=[]
-            )
+def check(*, layer: Layer, options: ExportOptions, by: User) -> Job:
+    """The job that says what this export would hold and reject. It is started if there is none
+    for the layer as it is now, and takes the place of the person's last one."""
+    check_source(layer, options)
+    asked = msgspec.to_builtins(options)
+    state = [actions.last_change(layer), layer.project.tokenization_id]
+    params = msgspec.json.decode(msgspec.json.encode({"options": asked, "state": state}))
+    earlier = layer.jobs.filter(kind=check_export.name, by=by)
+    last = earlier.order_by("-id").first()
+    if last and (last.params == params or (last.active and last.params["options"] == asked)):
+        return last
+    earlier.exclude(state=Job.State.RUNNING).delete()
+    if last and last.state == Job.State.RUNNING:
+        jobs.cancel(last)
+    job = check_export.new(layer=layer, by=by, params=params)
+    return jobs.run_here(job) if _is_small(layer) and not options.tokenizer else jobs.start(job)
+
+
+def _is_small(layer: Layer) -> bool:
+    if layer.tasks.all()[SMALL_TASKS:].exists():
+        return False
+    return sum(layer.tasks.values_list(Length("document__text"), flat=True)) <= SMALL_CHARACTERS
+
+
+def _selection_of(job: Job) -> Selection:
+    assert job.layer is not None
+    return Selection(job.layer, msgspec.convert(job.params["options"], ExportOptions))

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 from msgspec.structs import replace
 
 from annotation.domain import evidence, gold, segments
@@ -17,8 +18,12 @@ from tagging.records import Record, Work
 from tagging.spans import Span
 from tagging.text.segmentation import Segments
 
+CHUNK_TASKS = 500
+CHUNK_CHARACTERS = 500_000
+
 _COLUMNS = (
     *("id", "state", "wanted", "imported", "base_version", "unasked", "tokenization_id"),
+    *("review", "flagged", "document__predecessor__external_id"),
     *("document_id", "document__external_id", "document__text", "document__supplied"),
     *("document__group", "document__time", "document__split", "document__meta"),
 )
@@ -53,11 +58,24 @@ def chunks(
 ) -> Iterator[dict[int, Record]]:
     tasks = layer.tasks.all() if tasks is None else tasks
     total, done = tasks.count() if progress else 0, 0
-    for ids in bulk.id_chunks(tasks, by="document_id"):
+    for ids in _id_chunks(tasks):
         yield load(layer, ids, parts)
         done += len(ids)
         if progress:
             progress(done / max(total, done))
+
+
+def _id_chunks(tasks: QuerySet[Task]) -> Iterator[list[int]]:
+    """The tasks' ids in the order of import, so many at a time that their texts stay small."""
+    for ids in bulk.id_chunks(tasks, CHUNK_TASKS, by="document_id"):
+        sizes = dict(Task.objects.filter(id__in=ids).values_list("id", Length("document__text")))
+        chunk, size = [], 0
+        for pk in ids:
+            chunk.append(pk)
+            size += sizes.get(pk, 0)
+            if size >= CHUNK_CHARACTERS or pk == ids[-1]:
+                yield chunk
+                chunk, size = [], 0
 
 
 def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> dict[int, Record]:
@@ -83,6 +101,7 @@ def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> 
             group=row.document__group,
             time=row.document__time or None,
             split=row.document__split,
+            predecessor=row.document__predecessor__external_id or "",
             meta=msgspec.json.decode(row.document__meta),
             tokens=found.tokens if found else None,
             sentences=found.sentences if found else None,
@@ -91,11 +110,14 @@ def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> 
             spans=list(settled[row.id]) if done else None,
             derived=done and not row.imported,
             wanted=row.wanted,
+            review=row.review,
+            unreviewed=list(settled[row.id]) if row.imported and not done else None,
+            flagged=row.flagged,
             annotations=work[row.id],
             decisions=rulings.get(row.id, []),
             suggestions=suggested.get(row.id),
         )
-        if done and (unasked := _unasked(layer, row, record)):
+        if (done or row.imported) and (unasked := _unasked(layer, row, record)):
             record = replace(record, unasked=unasked)
         if Part.WORK not in parts and record.annotations:
             record = replace(record, annotations=[])
@@ -112,12 +134,24 @@ def work_on(
     work = defaultdict(list)
     for row in rows.values_list(
         *("task_id", "annotator__username", "spans", "state", "note", "seconds", "hidden_check"),
-        *("version", "imported", "unasked"),
+        *("version", "imported", "unasked", "suggested", "dismissed", "returned"),
+        named=True,
     ):
-        task_id, name, spans, state, note, seconds, check, version, imported, listed = row
-        unasked = labels.unasked(version, imported=imported, listed=listed)
-        marked = labels.unpack(spans) if with_spans else []
-        work[task_id].append(Work(name, marked, state, note, seconds, check, unasked))
+        unasked = labels.unasked(row.version, imported=row.imported, listed=row.unasked)
+        work[row.task_id].append(
+            Work(
+                annotator=row.annotator__username,
+                spans=labels.unpack(row.spans) if with_spans else [],
+                state=row.state,
+                note=row.note,
+                seconds=row.seconds,
+                check=row.hidden_check,
+                unasked=tuple(sorted(unasked)),
+                suggested=row.suggested,
+                dismissed=labels.unpack(row.dismissed) if row.dismissed != "[]" else [],
+                returned=row.returned,
+            )
+        )
     return work
 
 
@@ -134,7 +168,7 @@ def _unasked(layer: Layer, row: Any, record: Record) -> tuple[str, ...]:
     names = layer.label_set.unasked(row.base_version, imported=imported, listed=row.unasked)
     for work in () if imported else record.submitted():
         names = tuple(name for name in names if name in work.unasked)
-    return names
+    return tuple(sorted(names))
 
 
 def _segments(layer: Layer, rows: list[Any]) -> dict[int, Segments]:

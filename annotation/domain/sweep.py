@@ -1,6 +1,6 @@
 """What every worker does once a second, whatever else it is doing."""
 
-from annotation.domain import actions, jobs, queue
+from annotation.domain import actions, jobs, leftovers, queue
 from annotation.domain.routines import Routine
 from annotation.models import Job, Layer
 from annotation.site.discovery import declared
@@ -9,6 +9,7 @@ from annotation.site.discovery import declared
 def sweep() -> None:
     jobs.recover_lost()
     queue.expire_leases()
+    leftovers.remove_old()
     start_routines()
 
 

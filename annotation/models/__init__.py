@@ -1,7 +1,7 @@
 """Tables, constraints and querysets. The workflow is in `annotation.domain`."""
 
 from annotation.models.actions import Action
-from annotation.models.documents import Document
+from annotation.models.documents import Addition, Document, Splitting
 from annotation.models.gold import Conflict, Decision, GoldSpan, Outlook
 from annotation.models.jobs import Job
 from annotation.models.layers import Guideline, Label, Layer, LayerChange
@@ -14,6 +14,7 @@ from annotation.models.tokenizations import Normalization, Segmentation, Tokeniz
 
 __all__ = [
     "Action",
+    "Addition",
     "Annotation",
     "ApiToken",
     "Batch",
@@ -33,6 +34,7 @@ __all__ = [
     "Release",
     "Role",
     "Segmentation",
+    "Splitting",
     "Suggestion",
     "TaggerVersion",
     "Task",

@@ -1,5 +1,7 @@
 from django.db import models
+from django.utils import timezone
 
+from annotation.models.people import User
 from annotation.models.projects import Project
 
 
@@ -25,5 +27,30 @@ class Document(models.Model):
             models.CheckConstraint(condition=~models.Q(text=""), name="document_has_text"),
         ]
         indexes = [
-            models.Index("project", "group", name="document_group", condition=~models.Q(group=""))
+            models.Index("project", "group", name="document_group", condition=~models.Q(group="")),
+            models.Index("project", "split", name="document_split"),
         ]
+
+
+class Addition(models.Model):
+    """What an import added to a document that was there before it, so that it can be undone."""
+
+    job = models.ForeignKey("Job", models.CASCADE, related_name="additions")
+    task = models.ForeignKey("Task", models.CASCADE, related_name="additions")
+    made_task = models.BooleanField()
+    annotators = models.TextField(blank=True)  # the ids of those whose annotations it brought
+    decisions = models.BooleanField()
+    before_gold = models.TextField(blank=True)  # JSON: the task's columns that its gold replaced
+    before_meta = models.TextField(blank=True)  # the document's metadata, if it added to that
+
+
+class Splitting(models.Model):
+    """How a project was last split, with the `tagging.splits.Edges` that place later documents."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    options = models.JSONField(null=True)  # None where the splits came with the files
+    dev_from = models.FloatField(null=True)  # these three are None if there is no test set
+    held_from = models.FloatField(null=True)
+    by_time = models.BooleanField(null=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)

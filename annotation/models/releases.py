@@ -11,6 +11,7 @@ class Release(models.Model):
     layer = models.ForeignKey(Layer, models.PROTECT, related_name="releases")
     name = models.CharField(max_length=100)
     manifest = models.JSONField(default=dict)
+    checksum = models.CharField(max_length=64, blank=True)  # SHA-256 of its archive
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 

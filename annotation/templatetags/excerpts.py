@@ -32,13 +32,15 @@ def excerpt(
     offset: int = 0,
     hit: bool = False,
     variant: str = "",
+    layer: Layer | None = None,
 ) -> SafeString:
     """The text from `start` to `end`, with `around` characters more on either side.
 
     `offset` is where `text` begins, if it is only a part of the document that the spans count in.
     `hit` highlights the range itself, and `variant` is a class for every span, such as "removed".
+    The colours are those of `layer`, which is by default the one being shown.
     """
-    layer: Layer | None = getattr(context.get("request"), "layer", None)
+    layer = layer or getattr(context.get("request"), "layer", None)
     marks = [_mark(msgspec.convert(span, Span), layer, offset, variant) for span in spans or ()]
     start, end = max(start - offset, 0), len(text) if end is None else end - offset
     if hit:

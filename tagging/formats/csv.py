@@ -181,7 +181,7 @@ class Writer(BaseWriter[str]):
             for name, cell in fields.items()
             if len(cell) > _CELL_LENGTH
         ]
-        return _line(f"'{cell}" if _FORMULA.match(cell) else cell for cell in fields.values())
+        return _line(map(as_text, fields.values()))
 
     def decode(self, piece: str) -> Record:
         row = next(parsed(io.StringIO(piece, newline="")))
@@ -192,6 +192,11 @@ class Writer(BaseWriter[str]):
         with target.open("w", encoding="utf-8-sig", newline="") as file:
             file.write(",".join(_OWN) + "\r\n")
             file.writelines(pieces)
+
+
+def as_text(cell: str) -> str:
+    """The cell so written that no spreadsheet runs it."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -4,13 +4,14 @@ import httpx
 from django.utils import timezone
 
 from annotation.domain import exports, jobs, tokenizing
+from annotation.domain.selection import ExportOptions
 from annotation.models import Job, Segmentation
 from tests.building import add, annotate, member, run_jobs
 from tests.installation import wait_for
 
 
 def an_export(layer):
-    return jobs.start(exports.new_job(layer=layer, options=exports.ExportOptions()))
+    return jobs.start(exports.new_job(layer=layer, options=ExportOptions()))
 
 
 def test_a_message_that_arrives_twice_runs_the_job_once(layer):
@@ -25,7 +26,7 @@ def test_a_cancelled_job_does_not_run(layer):
     job = an_export(layer)
     jobs.cancel(job)
     jobs.run(job.id)
-    assert not exports.file_of(job).exists()
+    assert exports.file_of(job) is None
     assert Job.objects.get(id=job.id).state == "cancelled"
 
 

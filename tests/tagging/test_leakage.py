@@ -30,7 +30,7 @@ def test_groups_times_and_entities_that_cross_splits_are_reported():
     assert report["time"]["periods"]["train"] == {"first": "2026-01-01", "last": "2026-06-20"}
     assert report["time"]["train_after_test_starts"] == 1
     assert report["entities"]["share"] == report["entities"]["labels"]["LOC"]["share"] == 0.5
-    assert report["leave_out"] == []
+    assert report["leave_out"] == [0]  # its group is also in test
 
 
 def test_every_copy_outside_test_is_left_out_and_test_stays_whole():

@@ -5,14 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagging.errors import InputError
-from tagging.splits import Frozen, Member, assign
+from tagging.splits import Frozen, Member, assign, edges_of
 
 CLAIMS = [Member((day, n), f"c{day}", f"2026-06-{day}") for day in range(10, 30) for n in (0, 1)]
 
 
 def frozen(members, **shares):
     splits = assign(members, **shares)
-    return Frozen(member._replace(split=splits[member.key]) for member in members)
+    return as_they_are([member._replace(split=splits[member.key]) for member in members])
+
+
+def as_they_are(members):
+    splits = Frozen(edges_of(members))
+    splits.learn(members)
+    return splits
 
 
 def test_the_latest_groups_are_the_test_set_whenever_their_last_note_came():
@@ -70,10 +76,10 @@ def test_a_new_group_stays_together_across_batches():
 
 def test_splits_that_were_not_made_by_time_hold_only_what_is_newer_than_test():
     known = [("2026-01-01", "test"), ("2026-03-01", "train"), ("2026-06-01", "test")]
-    splits = Frozen(Member(time, "", time, split) for time, split in known)
+    splits = as_they_are([Member(time, "", time, split) for time, split in known])
     late = [Member(1, "", "2026-04-01"), Member(2, "", "2026-07-01"), Member(3)]
     assert splits.place(late) == {1: "train", 2: "held", 3: "train"}
 
 
 def test_a_project_without_splits_gives_none():
-    assert Frozen(CLAIMS).place([Member(1, "c10", "2026-01-01")]) == {1: ""}
+    assert as_they_are(CLAIMS).place([Member(1, "c10", "2026-01-01")]) == {1: ""}

@@ -1,7 +1,7 @@
 """Deciding what of a batch of records goes into a layer."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -23,21 +23,27 @@ class Known(NamedTuple):
     group: str
     time: str
     split: str
+    meta: str
 
 
 class KnownTask(NamedTuple):
     id: int
     imported: str
     tokenization_id: int | None
+    base_version: int
+    unasked: str
+    review: bool
 
 
-@dataclass(slots=True)
+@dataclasses.dataclass(slots=True)
 class Admitted:
     """What to store: a record, less whatever its document and task have already."""
 
     record: Record
-    document_id: int | None = None
-    task_id: int | None = None
+    known: Known | None
+    task: KnownTask | None
+    document_id: int = 0  # these two are set as it is stored
+    task_id: int = 0
 
 
 def marked(record: Record) -> Iterator[list[Span]]:
@@ -51,10 +57,19 @@ def marked(record: Record) -> Iterator[list[Span]]:
 
 
 def label_names(record: Record) -> Iterator[str]:
-    ruled = [each.spans + each.weighed + each.spared for each in record.decisions]
-    yield from (span.label for spans in (*marked(record), *ruled) for span in spans if span.label)
+    for spans in marked(record):
+        yield from [span.label for span in spans if span.label]
+    for ruling in record.decisions:
+        yield from [s.label for s in ruling.spans + ruling.weighed + ruling.spared if s.label]
     yield from record.unasked
-    yield from (name for work in record.annotations for name in work.unasked)
+    for work in record.annotations:
+        yield from work.unasked
+        yield from [span.label for span in work.dismissed if span.label]
+
+
+def people_in(record: Record) -> list[str]:
+    deciders = [ruling.by for ruling in record.decisions if ruling.by]
+    return [work.annotator for work in record.annotations] + deciders
 
 
 def tokenization_for_tags(layer: Layer) -> Tokenization:
@@ -70,7 +85,9 @@ class Admission:
 
     def __init__(self, layer: Layer, ids: Sequence[str], *, sets_rules: bool) -> None:
         self.layer = layer
-        self.sets_rules = sets_rules  # the import made the layer, so the file decides on overlaps
+        self._rules = layer.rules
+        if sets_rules and not layer.token_tags:  # the import made the layer, so the file decides
+            self._rules = dataclasses.replace(layer.rules, overlap=True)
         self.new_labels: dict[str, None] = {}
         rows = Document.objects.filter(project=layer.project, external_id__in=ids)
         self.known = {
@@ -91,12 +108,12 @@ class Admission:
         if known and known.text != record.text:
             raise InputError(
                 f"“{record.id}” is known with another text, and a document's text never changes. "
-                "Give it a new id, or import it as a successor."
+                "Give it a new id, or import it as a successor (--successors)."
             )
         record = self._fitted(record)
-        admitted = Admitted(record, known.id if known else None)
-        if task := known and self._tasks.get(known.id):
-            admitted.task_id = task.id
+        task = self._tasks.get(known.id) if known else None
+        admitted = Admitted(record, known, task)
+        if task:
             imported = self.layer.label_set.unpack(task.imported) if task.imported else None
             new = novelty.new_in(record, self._stored[task.id], imported)
             if new is None:
@@ -121,23 +138,23 @@ class Admission:
             record,
             spans=record.spans and fit(record.spans),
             annotations=[replace(work, spans=fit(work.spans)) for work in record.annotations],
+            suggestions=record.suggestions and fit(record.suggestions),
         )
 
     def _check(self, record: Record, known: Known | None) -> None:
         layer = self.layer
-        for work in record.annotations:
-            check_name("user", work.annotator, longest=150)
+        for name in people_in(record):
+            check_name("user", name, longest=150)
         names = [name for name in label_names(record) if name not in layer.label_set.by_name]
-        if new := dict.fromkeys(names).keys() - self.new_labels.keys():
+        if new := names and set(names) - self.new_labels.keys():
             labels.check_new(layer, [*self.new_labels, *new])
         span_sets = [spans for spans in marked(record) if spans]
-        if self.sets_rules and not layer.overlap and any(map(first_overlap, span_sets)):
-            layer.overlap = not layer.token_tags
-            layer.save(update_fields=["overlap"])
-        rules = layer.rules
-        tokens = self._tokens(record, known) if span_sets and rules.needs_tokens else ()
+        tokens = self._tokens(record, known) if span_sets and self._rules.needs_tokens else ()
         for spans in span_sets:
-            rules.check(record.text, spans, tokens)
+            self._rules.check(record.text, spans, tokens)
+        if self._rules.overlap and not layer.overlap and any(map(first_overlap, span_sets)):
+            layer.overlap = True
+            layer.save(update_fields=["overlap"])
         self.new_labels.update(dict.fromkeys(names))
 
     def _tokens(self, record: Record, known: Known | None) -> Sequence[Offsets]:

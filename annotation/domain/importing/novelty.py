@@ -1,6 +1,7 @@
 """What a record adds to a document that is known already. Nothing stored is ever overwritten."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -32,6 +33,18 @@ def new_in(record: Record, stored: Record, imported: Sequence[Span] | None) -> R
     )
     adds = new.spans is not None or new.annotations or new.decisions or new.suggestions is not None
     return new if adds else None
+
+
+def joined_meta(stored: dict[str, Any], record: Record, layer: str) -> dict[str, Any]:
+    """A known document's metadata with the record's. A key that differs is kept beside its twin,
+    named for the annotators, or the layer, that it came with."""
+    whose = ", ".join(work.annotator for work in record.annotations) or layer
+    joined = dict(stored)
+    for key, value in record.meta.items():
+        name = key if joined.get(key, value) == value else f"{key} ({whose})"
+        while joined.setdefault(name, value) != value:
+            name += "_"
+    return joined
 
 
 def _new_gold(record: Record, stored: Record, imported: Sequence[Span] | None) -> list[Span] | None:

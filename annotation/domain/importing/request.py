@@ -1,12 +1,12 @@
 """What an import is asked to do, and what that makes of each record."""
 
 import hashlib
-from collections import Counter
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from annotation.models import Project
 from tagging.errors import InputError
 from tagging.formats import ReadOptions
 from tagging.gold import settle
@@ -25,13 +25,16 @@ class ImportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     columns: dict[str, str] = {}
     day_first: bool | None = None
     split: Literal["train", "dev", "test"] | None = None
+    successors: bool = False  # a known id with a changed text becomes a new document
     dry_run: bool = False
 
     def __post_init__(self) -> None:
         self.reading()
 
-    def reading(self) -> ReadOptions:
-        return ReadOptions(self.format, self.encoding, self.columns, self.day_first)
+    def reading(self, project: Project | None = None) -> ReadOptions:
+        """Unless these options say how dates are ordered, the project does."""
+        day_first = project.day_first if project and self.day_first is None else self.day_first
+        return ReadOptions(self.format, self.encoding, self.columns, day_first)
 
 
 class Interpreter:
@@ -39,12 +42,14 @@ class Interpreter:
 
     def __init__(self, options: ImportOptions) -> None:
         self.options = options
-        self._occurrences: Counter[bytes] = Counter()
+        self._occurrences: dict[bytes, int] = {}
 
     def interpret(self, record: Record) -> Record:
         if self.options.split:
             record = replace(record, split=self.options.split)
-        if record.id is None:
+        if record.wanted < 1:
+            raise InputError("“wanted” must be 1 annotator or more.")
+        if not record.id:
             record = replace(record, id=self._identify(record))
         if record.derived and not _follows(record):
             record = replace(record, derived=False)  # someone has edited the file's gold
@@ -56,20 +61,23 @@ class Interpreter:
         Each annotator's occurrences are counted apart, so one file a person gives one document.
         """
         text = _digest(f"{record.split}\n{record.text}")
-        counted = text + _digest(*(work.annotator for work in record.annotations))
-        self._occurrences[counted] += 1
-        return _digest(text.hex(), str(self._occurrences[counted])).hex()
+        counted = text + "\0".join([work.annotator for work in record.annotations]).encode()
+        self._occurrences[counted] = count = self._occurrences.get(counted, 0) + 1
+        return _digest(text.hex(), str(count)).hex()
 
     def _put_to_use(self, record: Record) -> Record:
         name = self.options.annotator
         use = self.options.use or ("annotations" if name else None)
         if use is None:
-            return record
+            waiting = record.spans is None and record.unreviewed is not None
+            return replace(record, spans=record.unreviewed, review=True) if waiting else record
         bare = replace(
             record,
             spans=None,
             unasked=(),
             derived=False,
+            review=False,
+            flagged=False,
             annotations=[],
             decisions=[],
             suggestions=None,
@@ -102,6 +110,11 @@ class Interpreter:
             names = ", ".join(work.annotator for work in submitted)
             raise InputError(f"Several annotators marked this ({names}). Name the one to take.")
         return submitted[0].spans
+
+
+def successor_id(record: Record) -> str:
+    """The id that a changed text takes. It follows from the text, so a second run adds nothing."""
+    return f"{record.id}@{_digest(record.text).hex()[:8]}"
 
 
 def _digest(*parts: str) -> bytes:

@@ -1,0 +1,69 @@
+"""Splits, and the leakage report."""
+
+from datetime import datetime
+
+import msgspec
+from django.http import Http404
+from django.urls import path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.api.bodies import body, query
+from annotation.api.description import described
+from annotation.api.jobs import JobView, accepted
+from annotation.domain import access, leaks, splits
+from annotation.domain.splits import SplitOptions
+from annotation.models import Role
+
+
+class SplitsView(msgspec.Struct):
+    documents: dict[str, int]  # by split; "" is none
+    options: SplitOptions | None  # None unless the project was split here
+    made: datetime | None
+
+
+class LeakageQuery(msgspec.Struct):
+    layer: str | None = None
+
+
+class Splits(APIView):
+    @described("get_splits", returns=SplitsView)
+    def get(self, request: Request, slug: str) -> Response:
+        """How many documents each split has."""
+        project = access.project(request.user, slug, Role.ADMIN)
+        made = splits.last_made(project)
+        options = SplitOptions(**made.options) if made and made.options else None
+        return Response(SplitsView(splits.counts(project), options, made and made.created))
+
+    @described("split_project", body=SplitOptions, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give every document a split afresh, by group and time."""
+        project = access.project(request.user, slug, Role.ADMIN)
+        options, by = body(request, SplitOptions), access.person(request.user)
+        return accepted(splits.new_job(project=project, options=options, by=by))
+
+
+class Leakage(APIView):
+    @described("get_leakage", query=LeakageQuery, returns=JobView)
+    def get(self, request: Request, slug: str) -> Response:
+        """The job whose result is the latest leakage report."""
+        access.project(request.user, slug, Role.ADMIN)
+        layer = access.layer(request.user, slug, query(request, LeakageQuery).layer, Role.ADMIN)
+        latest, _ = leaks.reports(layer)
+        if latest is None:
+            raise Http404
+        return Response(JobView.of(latest))
+
+    @described("report_leakage", query=LeakageQuery, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Make the leakage report afresh."""
+        access.project(request.user, slug, Role.ADMIN)
+        layer = access.layer(request.user, slug, query(request, LeakageQuery).layer, Role.ADMIN)
+        return accepted(leaks.report_leakage.new(layer=layer, by=access.person(request.user)))
+
+
+urlpatterns = [
+    path("projects/<str:slug>/splits", Splits.as_view(), name="splits"),
+    path("projects/<str:slug>/leakage", Leakage.as_view(), name="leakage"),
+]

@@ -1,0 +1,102 @@
+"""What an import would make of its first records."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from annotation.domain import imports
+from annotation.domain.importing.request import ImportOptions
+from annotation.domain.importing.run import Report, Run
+from annotation.models import Layer, Project
+from tagging import formats
+from tagging.formats import Entry
+from tagging.records import Record
+from tagging.spans import Span
+
+RECORDS = 8
+CHARACTERS = 700
+ANNOTATORS = 3
+
+
+class PreviewedSpans(msgspec.Struct):
+    use: str  # "gold", "suggestions", "annotation", or empty for bare text
+    annotator: str
+    spans: list[Span]
+
+
+class PreviewedRecord(msgspec.Struct):
+    file: str
+    line: int
+    id: str | None  # as the file gives it
+    group: str
+    time: str | None
+    split: str
+    text: str  # its beginning
+    length: int
+    annotators: int
+    readings: list[PreviewedSpans]
+
+
+class Preview(msgspec.Struct):
+    format: str
+    columns: list[str]
+    roles: dict[str, str]  # the column that each role is read from; empty for none
+    token_tags: bool
+    records: list[PreviewedRecord]
+    report: Report  # of importing just these
+
+
+def preview(
+    project: Project, paths: Sequence[Path], options: ImportOptions
+) -> tuple[Preview, Layer | None]:
+    """The first records are imported and rolled back, so they meet every check that the rest will.
+
+    The layer comes as that left it, with the new labels.
+    """
+    reading = options.reading(project)
+    with closing(formats.read(paths, reading)) as items:  # type: ignore[type-var]
+        first = list(islice(items, RECORDS))
+    entries = [(item, item.record.id) for item in first if isinstance(item, Entry)]
+    rehearsal = replace(options, dry_run=True)
+    run = Run(imports.new_job(project=project.slug, paths=paths, options=rehearsal))
+    report = run.take(first)
+    columns = formats.columns_of(paths[0], reading)
+    found = Preview(
+        format=columns.format,
+        columns=columns.names,
+        roles=columns.roles,
+        token_tags=any(entry.record.token_tags for entry, _ in entries),
+        records=[_shown(entry, id) for entry, id in entries],
+        report=report,
+    )
+    return found, run.layer
+
+
+def _shown(entry: Entry, id: str | None) -> PreviewedRecord:
+    record = entry.record
+    return PreviewedRecord(
+        file=entry.file,
+        line=entry.line,
+        id=id,
+        group=record.group,
+        time=record.time,
+        split=record.split,
+        text=record.text[:CHARACTERS],
+        length=len(record.text),
+        annotators=len(record.annotations),
+        readings=[
+            PreviewedSpans(use, name, [span for span in spans if span.start < CHARACTERS])
+            for use, name, spans in _readings(record) or [("", "", [])]
+        ],
+    )
+
+
+def _readings(record: Record) -> list[tuple[str, str, list[Span]]]:
+    works = [("annotation", each.annotator, each.spans) for each in record.annotations[:ANNOTATORS]]
+    gold = [] if record.spans is None else [("gold", "", record.spans)]
+    suggested = [("suggestions", "", record.suggestions)] if record.suggestions else []
+    return gold + works + suggested

@@ -1,0 +1,187 @@
+"""One import, a batch at a time. Good records go in, and each bad one is listed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from django.db import transaction
+
+from annotation.domain import labels, layers, projects, splits
+from annotation.domain.actions import log
+from annotation.domain.importing import storing, successors
+from annotation.domain.importing.admission import Admission, Admitted, Known, marked
+from annotation.domain.importing.request import ImportOptions, Interpreter
+from annotation.models import Job, Layer, Project
+from tagging.errors import InputError
+from tagging.formats import Entry, Rejection
+from tagging.splits import HELD
+
+# A batch is one transaction, and short enough that nobody's save waits long behind it.
+BATCH_RECORDS = 500
+BATCH_CHARACTERS = 250_000
+
+
+class Report(msgspec.Struct):
+    project: str = ""
+    layers: list[str] = []
+    documents: int = 0  # that are new, or that took something new
+    spans: int = 0
+    skipped: int = 0  # records that were known in full
+    held: int = 0  # new documents that are newer than the test set, and wait outside the splits
+    adjusted: list[Rejection] = []
+    rejected: list[Rejection] = []
+    kept: dict[str, int] = {}  # counts of what is not modelled, and went into metadata
+    dry_run: bool = False
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "documents": self.documents,
+            "spans": self.spans,
+            "skipped": self.skipped,
+            "adjusted": len(self.adjusted),
+            "rejected": len(self.rejected),
+        }
+
+
+class Run:
+    """Beside what was asked, it keeps in the job's `params` the layers that it `made` and how far
+    it has `got`, which stand however the job ends."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.options = msgspec.convert(job.params["options"], ImportOptions)
+        slug = projects.slug_of(job.params["project"])
+        self.report = Report(project=slug, dry_run=self.options.dry_run)
+        self.layer: Layer | None = None  # the last one that took anything
+        self._own_layers = _layers_of_unfinished_imports(job)
+        self._placer = splits.Placer()
+        self._counted: set[str | None] = set()  # documents that their `source` does not tell of
+        self._kept: Counter[str] = Counter()
+        self._file_order: dict[str, int] = {}
+
+    def take(self, items: Iterable[Entry | Rejection]) -> Report:
+        for batch in self._batches(items):
+            with transaction.atomic():
+                self._take_batch(batch)
+                transaction.set_rollback(self.options.dry_run)
+        self.report.kept = dict(self._kept)
+        for remarks in (self.report.rejected, self.report.adjusted):
+            remarks.sort(key=lambda remark: (self._file_order[remark.file], remark.line))
+        self._note_progress()
+        return self.report
+
+    def _batches(self, items: Iterable[Entry | Rejection]) -> Iterator[list[Entry]]:
+        interpreter = Interpreter(self.options)
+        batch, size = [], 0
+        for item in items:
+            self._file_order.setdefault(item.file, len(self._file_order))
+            if isinstance(item, Rejection):
+                self.report.rejected.append(item)
+                continue
+            try:
+                item.record = interpreter.interpret(item.record)
+            except InputError as error:
+                self._reject(item, error)
+                continue
+            batch.append(item)
+            size += len(item.record.text)
+            if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _take_batch(self, batch: list[Entry]) -> None:
+        """In rounds, so that a record finds an earlier one with its id stored."""
+        project = projects.find_or_create(self.job.params["project"])
+        Project.objects.select_for_update(no_key=True).get(id=project.id)  # one import at a time
+        if not self.options.dry_run:
+            self.job.project = project
+        rounds: dict[tuple[int, str], list[Entry]] = defaultdict(list)
+        repeats: dict[str | None, int] = {}
+        for entry in batch:
+            name = self.options.layer or ("pos" if entry.record.token_tags else "entities")
+            repeats[entry.record.id] = count = repeats.get(entry.record.id, 0) + 1
+            rounds[count, name].append(entry)
+        for (_, name), entries in sorted(rounds.items(), key=lambda each: each[0][0]):
+            self._take_round(self._layer(project, name, entries[0]), entries)
+        if not self.options.dry_run:
+            self._note_progress()
+
+    def _layer(self, project: Project, name: str, first: Entry) -> Layer:
+        if name not in self.report.layers:
+            self.report.layers.append(name)
+        if layer := project.layers.filter(name=name).first():
+            return layer
+        self._own_layers.add(name)
+        if not self.options.dry_run:
+            self.job.params["made"] = sorted(self._own_layers)
+        kind = Layer.Kind.TOKENS if first.record.token_tags else Layer.Kind.SPANS
+        return layers.create(project=project, name=name, kind=kind, by=self.job.by)
+
+    def _take_round(self, layer: Layer, entries: list[Entry]) -> None:
+        if self.options.successors:
+            successors.rename_changed(layer.project, entries)
+        ids = [entry.record.id or "" for entry in entries]
+        admission = Admission(layer, ids, sets_rules=layer.name in self._own_layers)
+        taken = []
+        for external_id, entry in zip(ids, entries, strict=True):
+            try:
+                admitted = admission.admit(entry.record)
+            except InputError as error:
+                self._reject(entry, error)
+                continue
+            self._count(entry, admitted, admission.known.get(external_id))
+            if admitted:
+                taken.append(admitted)
+        if not taken:
+            return
+        if admission.new_labels:
+            labels.add_labels(
+                layer=layer, names=admission.new_labels, imported=True, by=self.job.by
+            )
+        new = [each for each in taken if each.known is None]
+        placed = self._placer.place(layer.project, [each.record for each in new])
+        for each, record in zip(new, placed, strict=True):
+            each.record = record
+            self.report.held += record.split == HELD
+        storing.store(layer, taken, self.job)
+        log("documents:imported", by=self.job.by, layer=layer, job=self.job.id, count=len(taken))
+        self.layer = layer
+
+    def _count(self, entry: Entry, admitted: Admitted | None, known: Known | None) -> None:
+        report, record = self.report, entry.record
+        notes = list(entry.notes) if admitted else []
+        for name in ("group", "time", "split") if known else ():
+            if getattr(record, name) and getattr(record, name) != getattr(known, name):
+                notes.append(f"“{record.id}” is known, and keeps the {name} that it has.")
+        if notes:
+            report.adjusted += [Rejection(entry.file, entry.line, note) for note in notes]
+        if admitted is None:
+            report.skipped += 1
+            return
+        if known is None and not self.options.dry_run:
+            report.documents += 1
+        elif record.id not in self._counted and not (known and known.source_id == self.job.id):
+            self._counted.add(record.id)
+            report.documents += 1
+        report.spans += sum(map(len, marked(admitted.record)))
+        if entry.kept:
+            self._kept.update(entry.kept)
+
+    def _reject(self, entry: Entry, error: InputError) -> None:
+        self.report.rejected.append(Rejection(entry.file, entry.line, str(error)))
+
+    def _note_progress(self) -> None:
+        self.job.params["got"] = self.report.counts()
+        if self.job.id:
+            self.job.save(update_fields=["project", "params"])
+
+
+def _layers_of_unfinished_imports(job: Job) -> set[str]:
+    """An import that completes another has the same say in the rules of the layers it made."""
+    if job.project is None:
+        return set()
+    alike = job.project.jobs.filter(kind=job.kind, params__files=job.params["files"])
+    found = alike.exclude(state=Job.State.DONE).values_list("params", flat=True)
+    return {name for params in found for name in params.get("made", ())}

@@ -1,0 +1,35 @@
+"""Removing the copies of people's text that nobody is going to need."""
+
+import shutil
+import time
+from datetime import timedelta
+from pathlib import Path
+
+from annotation.domain import exports, imports, uploads
+from annotation.models import Job
+
+UPLOADS_KEPT = timedelta(days=1)
+EXPORTS_KEPT = timedelta(days=7)
+
+
+def remove_old() -> None:
+    for folder in _older(exports.root(), EXPORTS_KEPT):
+        shutil.rmtree(folder, ignore_errors=True)
+    if abandoned := _older(uploads.root(), UPLOADS_KEPT):
+        active = Job.objects.filter(
+            kind=imports.import_files.name, state__in=[Job.State.QUEUED, Job.State.RUNNING]
+        )
+        needed = {Path(path).parent for job in active for path in job.params["paths"]}
+        for folder in abandoned - needed:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _older(root: Path, age: timedelta) -> set[Path]:
+    found = set()
+    for folder in root.glob("*"):
+        try:
+            if folder.stat().st_mtime < time.time() - age.total_seconds():
+                found.add(folder)
+        except FileNotFoundError:  # its import has just ended
+            continue
+    return found

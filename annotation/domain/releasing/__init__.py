@@ -1,0 +1,1 @@
+"""The parts of a release, which `annotation.domain.releases` puts together."""

@@ -1,0 +1,130 @@
+"""Export: choose a format, see beforehand what it cannot express, download or release it."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from msgspec.structs import replace
+
+from annotation.api.bodies import from_text
+from annotation.domain import exports, jobs, releases, splits
+from annotation.domain.filters import Filters
+from annotation.domain.selection import ExportOptions
+from annotation.models import Annotation, Job, Layer, Role, Task, User
+from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page
+from tagging.errors import InputError
+from tagging.formats import FORMATS
+from tagging.schemes import SCHEMES
+
+SPLITS = ("train", "dev", "test")
+OWN_FIELDS = set(ExportOptions.__struct_fields__) - {"layer", "filters"}
+
+
+@page(Role.ADMIN)
+def choose(request: PageRequest, layer: Layer) -> HttpResponse:
+    sent = (request.POST or request.GET).dict()
+    fields = _applicable(sent, layer)
+    filtered = {name: sent[name] for name in Filters.__struct_encode_fields__ if sent.get(name)}
+    if filtered.get("split") in SPLITS:  # the form has a field for these
+        del filtered["split"]
+    format = FORMATS[fields["format"]]
+    context: dict[str, Any] = {"fields": fields, "format": format}
+    try:
+        options = replace(from_text(fields, ExportOptions), filters=from_text(filtered, Filters))
+        if request.method == "POST":
+            return _start(request, layer, options)
+        job = exports.check(layer=layer, options=options, by=request.user)
+        context |= {"job": job, **outcome(request, layer, job.result or {})}
+    except InputError as error:
+        context["error"] = str(error)
+    if is_fragment(request) and "follow" in request.GET:
+        return render(request, "exports/check.html", context)
+    annotated = Annotation.objects.filter(annotator=OuterRef("id"), task__layer=layer)
+    people = User.objects.filter(Exists(annotated.filter(state=Annotation.State.SUBMITTED)))
+    context |= {
+        "formats": [each for each in FORMATS.values() if each.writes],
+        "holds": format.module.Writer.holds,
+        "masks": format.module.Writer.masks,
+        "schemes": SCHEMES,
+        "sources": [f"annotator:{each.username}" for each in people.order_by("username")],
+        "carried": list((fields | filtered).items()),
+        "filtered": list(filtered.items()),
+        "unfiltered": urlencode(fields),
+        "empty": not layer.tasks.exists(),
+        "past": exports.history(layer)[:5],
+    }
+    return render(request, "exports/choose.html", context)
+
+
+def _applicable(sent: Mapping[str, str], layer: Layer) -> dict[str, str]:
+    """The fields that were sent, less those left over from another format."""
+    fields = {name: value for name, value in sent.items() if name in OWN_FIELDS and value}
+    if fields.get("format") not in [name for name in FORMATS if FORMATS[name].writes]:
+        fields["format"] = "conllu" if layer.token_tags else "conll"
+    format = FORMATS[fields["format"]]
+    applies = {
+        "split": sent.get("split") in SPLITS,
+        "scheme": format.schemes and not layer.token_tags,
+        "overlaps": "overlaps" not in format.module.Writer.holds,
+        "unknown": format.by_token
+        and (format.name, sent.get("unknown")) != ("spacy", "drop-sentence"),
+        "tokenizer": format.name == "huggingface",
+        "subwords": format.name == "huggingface" and "tokenizer" in fields,
+    }
+    return {name: value for name, value in fields.items() if applies.get(name, True)}
+
+
+def _start(request: PageRequest, layer: Layer, options: ExportOptions) -> HttpResponse:
+    if request.POST.get("do") == "release":
+        name = request.POST.get("name", "").strip()
+        jobs.start(releases.new_job(layer=layer, name=name, options=options, by=request.user))
+        return go_to("releases", layer)
+    job = jobs.start(exports.new_job(layer=layer, options=options, by=request.user))
+    return go_to("exported", layer, job.id)
+
+
+@page(Role.ADMIN)
+def exported(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    job: Job = get_object_or_404(exports.history(layer), id=id)
+    context = {
+        "job": job,
+        "file": exports.file_of(job),
+        **outcome(request, layer, job.result or {}),
+    }
+    return render(request, "exports/exported.html", context)
+
+
+def outcome(request: PageRequest, layer: Layer, report: Mapping[str, Any]) -> dict[str, Any]:
+    """What `exports/remarks.html` and `exports/outcome.html` show of a report."""
+    remarks = [(what, each) for what in ("rejected", "adjusted") for each in report.get(what, ())]
+    shown = Paginator(remarks, 20).get_page(request.GET.get("page"))
+    tasks = task_ids(layer, [remark["id"] for _, remark in shown])
+    waiting = report.get("waiting", {})
+    return {
+        "report": report,
+        "lost": list(report.get("lost", {}).items()),
+        "remarks": shown,
+        "rows": [
+            remark | {"what": what, "task": tasks.get(remark["id"])} for what, remark in shown
+        ],
+        "waiting": [(split, waiting[split]) for split in splits.NAMES if split in waiting],
+    }
+
+
+def task_ids(layer: Layer, names: list[str]) -> dict[str, int]:
+    """The tasks of the documents with these ids, to link to."""
+    documents = layer.project.documents.filter(external_id__in=names)
+    tasks = Task.objects.filter(layer=layer, document__in=documents)
+    return dict(tasks.values_list("document__external_id", "id"))
+
+
+layer_urlpatterns = [
+    path("export/", choose, name="export"),
+    path("export/<int:id>/", exported, name="exported"),
+]
+SCREENS = [Screen("Export", "export", Role.ADMIN, 90)]

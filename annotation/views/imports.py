@@ -1,0 +1,126 @@
+"""Import: send files, look at what would come of them, follow the job, read its report."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+from msgspec.structs import replace
+
+from annotation.api.imports import from_form
+from annotation.domain import imports, jobs, uploads
+from annotation.domain.importing import undoing
+from annotation.domain.importing.preview import Preview, preview
+from annotation.domain.importing.request import ImportOptions
+from annotation.models import Job, Layer, Role
+from annotation.views.pages import PageRequest, Screen, go_to, page
+from tagging.errors import InputError
+from tagging.formats import FORMATS
+
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
+
+
+@page(Role.ADMIN)
+def start(request: PageRequest, layer: Layer) -> HttpResponse:
+    error = ""
+    if request.method == "POST":
+        # A browser sends every line end of a text box as CRLF, whatever was typed.
+        text = request.POST.get("text", "").replace("\r\n", "\n")
+        try:
+            upload = uploads.keep([uploads.pasted(text)] if text.strip() else [], by=request.user)
+            return go_to("import-preview", layer, upload)
+        except InputError as refusal:
+            error = str(refusal)
+    past = Paginator(imports.history(layer.project), 15).get_page(request.GET.get("page"))
+    titles = [each.title for each in FORMATS.values() if each.reads]
+    return render(request, "imports/start.html", {"past": past, "formats": titles, "error": error})
+
+
+@page(Role.ADMIN)
+def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
+    paths = uploads.paths_of(upload, request.user)
+    fields = (request.POST or request.GET).dict()
+    fields.pop("csrfmiddlewaretoken", None)
+    context: dict[str, Any] = {
+        "files": [each.name for each in paths],
+        "fields": fields,
+        "formats": [each for each in FORMATS.values() if each.reads],
+        "encodings": ENCODINGS,
+        "layers": layer.project.layers.all(),
+    }
+    try:
+        options = from_form(fields, ImportOptions)
+        found, drawn = preview(
+            layer.project, paths, replace(options, layer=options.layer or layer.name)
+        )
+        if not options.layer and found.token_tags and not layer.token_tags:
+            found, drawn = preview(layer.project, paths, options)  # tags get a layer of their own
+        elif not options.layer:
+            options = replace(options, layer=layer.name)
+    except InputError as error:
+        return render(request, "imports/preview.html", context | {"error": str(error)})
+    if request.method == "POST":
+        slug = layer.project.slug
+        job = imports.new_job(project=slug, paths=paths, options=options, by=request.user)
+        return go_to("import-report", layer, jobs.start(job).id)
+    shown = {"found": found, "drawn": drawn, "format": FORMATS.get(found.format)}
+    return render(
+        request, "imports/preview.html", context | shown | {"roles": _roles(found, options)}
+    )
+
+
+def _roles(found: Preview, options: ImportOptions) -> list[dict[str, str]]:
+    return [
+        {"name": role, "column": column, "picked": options.columns.get(role, "")}
+        for role, column in found.roles.items()
+    ]
+
+
+@page(Role.ADMIN)
+def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    job = get_object_or_404(imports.history(layer.project), id=id)
+    undo = layer.project.jobs.filter(kind=undoing.undo_import.name, params__import=id)
+    context = {
+        "imported": job,
+        "undo": undo.order_by("id").last(),
+        "remarks": Paginator(list(imports.remarks(job)), 50).get_page(request.GET.get("page")),
+        "upload": uploads.holding(job.params["paths"], request.user),
+        "into": layer.project.layers.filter(name__in=(job.result or {}).get("layers", ())),
+        "kept": list((job.result or {}).get("kept", {}).items()),
+        "again": urlencode(_as_fields(job.params["options"])),
+        "stopped": job.state in (Job.State.FAILED, Job.State.CANCELLED),
+    }
+    return render(request, "imports/report.html", context)
+
+
+def _as_fields(options: dict[str, Any]) -> dict[str, Any]:
+    columns = {f"columns.{role}": column for role, column in options.get("columns", {}).items()}
+    return columns | {
+        name: str(value).lower() if isinstance(value, bool) else value
+        for name, value in options.items()
+        if name not in ("columns", "dry_run")
+    }
+
+
+@page(Role.ADMIN)
+@require_POST
+def undo(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    job = get_object_or_404(imports.history(layer.project), id=id)
+    try:
+        jobs.start(undoing.new_job(imported=job, by=request.user))
+    except InputError as error:
+        messages.error(request, str(error))
+    return go_to("import-report", layer, id)
+
+
+layer_urlpatterns = [
+    path("import/", start, name="import"),
+    path("import/uploads/<str:upload>/", look, name="import-preview"),
+    path("import/<int:id>/", report, name="import-report"),
+    path("import/<int:id>/undo", undo, name="import-undo"),
+]
+SCREENS = [Screen("Import", "import", Role.ADMIN, 80)]
