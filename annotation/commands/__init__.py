@@ -11,6 +11,8 @@ from pathlib import Path
 
 import click
 
+from annotation import __version__
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.site.settings")
 
 _MODULES = {path.stem.rstrip("_"): path for path in sorted(Path(__file__).parent.glob("[!_]*.py"))}
@@ -38,6 +40,6 @@ def _summary(path: Path) -> str:
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="goldspan")
+@click.version_option(__version__, prog_name="goldspan")
 def main() -> None:
     """Turn raw text into trustworthy sequence-labelling data. Try: goldspan demo"""

@@ -567,6 +567,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("manifest", models.JSONField(default=dict)),
+                ("checksum", models.CharField(blank=True, max_length=64)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "by",
@@ -583,6 +584,39 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="releases",
                         to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Splitting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("options", models.JSONField(null=True)),
+                ("dev_from", models.FloatField(null=True)),
+                ("held_from", models.FloatField(null=True)),
+                ("by_time", models.BooleanField(null=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.project",
                     ),
                 ),
             ],
@@ -874,6 +908,38 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Addition",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("made_task", models.BooleanField()),
+                ("annotators", models.TextField(blank=True)),
+                ("decisions", models.BooleanField()),
+                ("before_gold", models.TextField(blank=True)),
+                ("before_meta", models.TextField(blank=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="additions",
+                        to="annotation.job",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="additions",
+                        to="annotation.task",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="action",
             name="task",
@@ -1042,6 +1108,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("group", ""), _negated=True),
                 name="document_group",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(models.F("project"), models.F("split"), name="document_split"),
         ),
         migrations.AddConstraint(
             model_name="document",

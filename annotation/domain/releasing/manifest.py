@@ -4,11 +4,11 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import msgspec
 
+from annotation import __version__
 from annotation.domain import records
 from annotation.domain.records import Part
 from annotation.domain.releasing.frozen import SPLITS, UNSPLIT, split_of
@@ -29,7 +29,7 @@ def contract(layer: Layer) -> dict[str, Any]:
     tokenization = layer.project.tokenization
     normalization = tokenization.normalization
     return {
-        "goldspan": version("goldspan"),
+        "goldspan": __version__,
         "offsets": "half-open ranges of Unicode code points in the text as it was imported",
         "normalization": {"steps": normalization.steps, "unicode": normalization.unicode_version},
         "tokenization": {
