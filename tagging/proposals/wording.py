@@ -7,7 +7,7 @@ import numpy as np
 from tagging.lattice import Floats, Ints
 from tagging.proposals.counting import Rate, between, covering, groups, total
 from tagging.proposals.table import Table
-from tagging.taggers.shapes import outlines
+from tagging.taggers.shapes import outline, shapes
 
 SHAPE, WORD = 5.0, 2.0  # how many occurrences it takes to half outweigh the wider rate
 LONG = 5  # spans of so many tokens and more count as one length
@@ -18,32 +18,33 @@ class Wording:
         self.table = table
         site, first, after, label = table.candidates
         folded = [word.casefold() for word in table.vocabulary]
-        shapes, lower, suffix = (
+        outlines = list(map(outline, shapes(table.vocabulary)))
+        shape, lower, suffix = (
             _numbered(forms)[table.words]
-            for forms in (outlines(table.vocabulary), folded, [word[-3:] for word in folded])
+            for forms in (outlines, folded, [word[-3:] for word in folded])
         )
-        self.placed_shapes = groups(shapes, table.opens)
-        self.shape_pairs = groups(np.roll(shapes, 1), shapes)
+        self.placed_shapes = groups(shape, table.opens)
+        self.shape_pairs = groups(np.roll(shape, 1), shape)
         self.word_pairs = groups(np.roll(lower, 1), lower)
         self.length = np.minimum(after - first, LONG)
         document = table.sites.document[site]
         phrase = _sequences(lower, first, after)
         left = np.where(table.opens[first], 0, lower[first - 1])
         right = np.where(table.opens[after], 0, lower[after])
-        left_shape = np.where(table.opens[first], 0, shapes[first - 1])
-        right_shape = np.where(table.opens[after], 0, shapes[after])
+        left_shape = np.where(table.opens[first], 0, shape[first - 1])
+        right_shape = np.where(table.opens[after], 0, shape[after])
         self.keys = {
             "phrase": phrase,
             "first word": lower[first],
             "last word": lower[after - 1],
             "suffix": suffix[after - 1],
-            "shape": _sequences(shapes, first, after),
+            "shape": _sequences(shape, first, after),
             "first shape": self.placed_shapes[first],
-            "last shape": shapes[after - 1],
+            "last shape": shape[after - 1],
             "left word": left,
             "right word": right,
-            "left shape": groups(left_shape, shapes[first]),
-            "right shape": groups(shapes[after - 1], right_shape),
+            "left shape": groups(left_shape, shape[first]),
+            "right shape": groups(shape[after - 1], right_shape),
             "frame": groups(left_shape, right_shape),
             "length": self.length,
             "document": document,
