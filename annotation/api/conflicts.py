@@ -1,7 +1,7 @@
 """The adjudicator's queue."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from django.shortcuts import get_object_or_404
@@ -12,17 +12,23 @@ from rest_framework.views import APIView
 
 from annotation.api.bodies import body, query
 from annotation.api.description import described
+from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, conflicts, decisions
-from annotation.models import Conflict, Layer, Role, User
+from annotation.domain import access, cards, conflicts, decisions, hands, proposals, taking
+from annotation.models import Conflict, Layer, Role
 from tagging.spans import QuotedSpan, Span
 
-ORDERS = {"document": ("task_id", "start"), "uncertain": ("priority", "id")}
+AROUND = 60  # characters of context that an alike conflict is shown with
+
+Reason = Annotated[str, msgspec.Meta(max_length=5000)]
 
 
-class ConflictQuery(Paged):
-    layer: str | None = None
-    order: Literal["document", "uncertain"] = "document"
+# A Struct has one base, so the filter and the page are read apart and only described as one.
+_DescribedQuery = msgspec.defstruct(
+    "ConflictQuery",
+    [(each.name, each.type, each.default) for each in msgspec.structs.fields(Paged)],
+    bases=(hands.ConflictFilter,),
+)
 
 
 class Candidate(msgspec.Struct):
@@ -33,70 +39,152 @@ class Candidate(msgspec.Struct):
 class Proposal(msgspec.Struct):
     spans: list[Span]
     confidence: float
+    checked: bool  # whether enough decisions have tested the confidence
 
 
 class ConflictView(msgspec.Struct):
     id: int
+    task: int
     document: str
     start: int
     end: int
     kind: str
     phrase: str
+    signature: str
     candidates: list[Candidate]
     proposal: Proposal
 
 
 class Answer(msgspec.Struct):
     spans: list[QuotedSpan]
-    reason: Annotated[str, msgspec.Meta(max_length=5000)] = ""
+    reason: Reason = ""
+    signature: str | None = None
+    alike: Annotated[list[hands.Id], msgspec.Meta(max_length=hands.MOST_ALIKE)] = []
 
 
 class Decided(msgspec.Struct):
     id: int
+    step: int | None = None  # for undoing it; none if the answer was gold already
+    left_out: int = 0  # alike conflicts that had changed, or that the answer does not fit
+
+
+class AlikeConflict(msgspec.Struct):
+    id: int
+    document: str
+    before: str
+    after: str
+
+
+class AlikeConflicts(msgspec.Struct):
+    count: int
+    results: list[AlikeConflict]
+
+
+class Threshold(msgspec.Struct):
+    above: float
+    layer: str | None = None
 
 
 class Conflicts(APIView):
-    @described("list_conflicts", query=ConflictQuery, returns=Page[ConflictView])
+    @described("list_conflicts", query=_DescribedQuery, returns=Page[ConflictView])
     def get(self, request: Request, slug: str) -> Response:
-        """The open conflicts."""
-        asked = query(request, ConflictQuery)
+        """The open conflicts. With the least certain first, proposals are refreshed if stale."""
+        asked, page = query(request, hands.ConflictFilter), query(request, Paged)
         layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        waiting = layer.conflicts.filter(open=True).order_by(*ORDERS[asked.order])
-        waiting = waiting.select_related("task__document")
-        return Response(page_of(request, waiting, asked, lambda rows: _views(layer, rows)))
+        if asked.order == "uncertain" or not proposals.outlook(layer).seen:
+            proposals.refresh_if_quick(layer)
+        waiting = hands.waiting(layer, asked).select_related("task__document")
+        return Response(page_of(request, waiting, page, lambda rows: _views(layer, rows)))
+
+
+class NextConflicts(APIView):
+    @described("next_conflicts", body=hands.Wish, returns=cards.Hand)
+    def post(self, request: Request, slug: str) -> Response:
+        """Lease the next few conflicts, in place of those that you held, with their context."""
+        wish = body(request, hands.Wish)
+        layer = access.layer(request.user, slug, wish.layer, Role.ADJUDICATOR)
+        return Response(hands.deal(layer=layer, user=access.person(request.user), wish=wish))
 
 
 class ConflictDecision(APIView):
     @described("decide_conflict", body=Answer, returns=Decided)
     def put(self, request: Request, id: int) -> Response:
-        """Settle a conflict: no spans for "no entity", or one with `unknown` for gold unknown."""
-        rows = Conflict.objects.select_related("task__document", "task__layer")
-        conflict = get_object_or_404(rows, id=id)
-        access.require(request.user, conflict.task.layer.project_id, Role.ADJUDICATOR)
-        answer = body(request, Answer)
+        """Settle a conflict: no spans for "no entity", or one with `unknown` for gold unknown.
+
+        With the `signature` that it was listed with, 409 if its readings have changed since.
+        """
+        conflict, by = _conflict(request, id), access.person(request.user)
+        answer = msgspec.structs.asdict(body(request, Answer))
+        step = decisions.decide(conflict=conflict, by=by, **answer)
+        return Response(Decided(id, step.id, step.left_out) if step else Decided(id))
+
+
+class Later(APIView):
+    @described("postpone_conflict", status=204)
+    def post(self, request: Request, id: int) -> Response:
+        """Leave a conflict for later: it is dealt after all the others."""
+        hands.postpone(_conflict(request, id))
+        return Response(status=204)
+
+
+class Alike(APIView):
+    @described("list_alike_conflicts", returns=AlikeConflicts)
+    def get(self, request: Request, id: int) -> Response:
+        """Other open conflicts with the same phrase and readings: the first 200."""
+        same = hands.alike(_conflict(request, id), access.person(request.user))
+        rows = same.order_by("id").values_list(
+            "id", "task__document__external_id", "task__document__text", "start", "end"
+        )
+        shown = [
+            AlikeConflict(pk, name, text[max(start - AROUND, 0) : start], text[end : end + AROUND])
+            for pk, name, text, start, end in rows[: hands.MOST_ALIKE].iterator(20)
+        ]
+        return Response(AlikeConflicts(same.count(), shown))
+
+
+class Proposals(APIView):
+    @described("preview_proposals", query=Threshold, returns=taking.TakingPreview)
+    def get(self, request: Request, slug: str) -> Response:
+        """How many proposals reach a confidence, how many are likely wrong, and a sample."""
+        asked = query(request, Threshold)
+        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
+        return Response(taking.preview(layer, access.person(request.user), asked.above))
+
+    @described("take_proposals", body=Threshold, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Take them all, as one step. The `id` in the job's result is the step's."""
+        asked = body(request, Threshold)
+        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         by = access.person(request.user)
-        decisions.decide(conflict=conflict, spans=answer.spans, by=by, reason=answer.reason)
-        return Response(Decided(conflict.id))
+        return accepted(taking.new_job(layer=layer, by=by, above=asked.above))
+
+
+def _conflict(request: Request, pk: int) -> Conflict:
+    rows = Conflict.objects.select_related("task__document", "task__layer")
+    conflict = get_object_or_404(rows, id=pk)
+    access.require(request.user, conflict.task.layer.project_id, Role.ADJUDICATOR)
+    return conflict
 
 
 def _views(layer: Layer, rows: Sequence[Conflict]) -> list[ConflictView]:
-    labels = layer.label_set
+    labels, checked = layer.label_set, proposals.outlook(layer).checked
     readings = {row.id: conflicts.readings_of(row, labels) for row in rows}
-    ids = {pk for found in readings.values() for reading in found for pk in reading.by}
-    names = dict(User.objects.filter(id__in=ids).values_list("id", "username"))
+    names = cards.names_in(reading for found in readings.values() for reading in found)
     return [
         ConflictView(
             id=row.id,
+            task=row.task_id,
             document=row.task.document.external_id,
             start=row.start,
             end=row.end,
             kind=row.kind,
             phrase=row.phrase,
+            signature=row.signature,
             candidates=[
-                Candidate(reading.spans, [names[int(pk)] for pk in reading.by])
+                Candidate(reading.spans, [names[pk] for pk in reading.by])
                 for reading in readings[row.id]
             ],
-            proposal=Proposal(labels.unpack(row.proposal), row.confidence),
+            proposal=Proposal(labels.unpack(row.proposal), row.confidence, checked),
         )
         for row in rows
     ]
@@ -104,5 +192,9 @@ def _views(layer: Layer, rows: Sequence[Conflict]) -> list[ConflictView]:
 
 urlpatterns = [
     path("projects/<str:slug>/conflicts", Conflicts.as_view(), name="conflicts"),
+    path("projects/<str:slug>/conflicts/next", NextConflicts.as_view(), name="next-conflicts"),
+    path("projects/<str:slug>/proposals", Proposals.as_view(), name="proposals"),
     path("conflicts/<int:id>/decision", ConflictDecision.as_view(), name="decision"),
+    path("conflicts/<int:id>/later", Later.as_view(), name="postpone"),
+    path("conflicts/<int:id>/alike", Alike.as_view(), name="alike"),
 ]

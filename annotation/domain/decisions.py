@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
-from msgspec.structs import replace
 
-from annotation.domain import conflicts, evidence, marks, steps
+from annotation.domain import cards, conflicts, evidence, marks, steps
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.models import Conflict, Decision, Task, User
@@ -78,7 +77,12 @@ def edit(
     outcome = known[task.id].outcome()
     old = set(_plain(task, removed))
     new = set(_answer(task, added, old))
-    if new <= outcome.gold.keys() and outcome.gold.keys().isdisjoint(old - new):
+    only_a_reason = reason and old and old == new
+    if (
+        new <= outcome.gold.keys()
+        and outcome.gold.keys().isdisjoint(old - new)
+        and not only_a_reason
+    ):
         return None
     after = (outcome.gold.keys() - old) | new
     hidden = OverlapIndex(() if layer.overlap else after - new)
@@ -130,9 +134,10 @@ def _same_answer(answer: Sequence[Span], conflict: Conflict, other: Conflict) ->
         quote, start = text[span.start : span.end], span.start + shift
         if start < 0 or not other_text.startswith(quote, start):
             return None
-    moved = [replace(span, start=span.start + shift, end=span.end + shift) for span in answer]
     offered = conflicts.spans_of(other, other.task.layer.label_set)
     try:
-        return Change(offered, marks.checked(other.task, moved, before=offered), other)
+        return Change(
+            offered, marks.checked(other.task, cards.moved(answer, shift), before=offered), other
+        )
     except InputError:
         return None

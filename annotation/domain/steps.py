@@ -22,6 +22,7 @@ from tagging.overlap_index import OverlapIndex
 TASKS_A_WRITE = 100
 CHANGES_A_WRITE = 1000
 MOST_LISTED = 100
+LARGE = 500  # decisions
 STALE = "The spans there have changed since they were shown."
 
 
@@ -115,6 +116,15 @@ def undo(*, step: Action, by: User | None, progress: jobs.Progress | None = None
     if result.kept and not result.undone:
         raise Clash("A later decision stands in the same place. Undo that one first.")
     return result
+
+
+def is_large(step: Action) -> bool:
+    """Whether undoing it is work for a job."""
+    return step.decisions.filter(undone=False)[LARGE:].exists()
+
+
+def undo_job(*, step: Action, by: User) -> Job:
+    return undo_in_background.new(layer=step.layer, by=by, params={"step": step.id})
 
 
 @jobs.job("Undoing")

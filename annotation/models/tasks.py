@@ -69,6 +69,7 @@ class Task(models.Model):
         indexes = [
             models.Index("batch", "position", "id", name="task_queue", condition=Q(places__gt=0)),
             models.Index("layer", "state", "batch", name="task_state"),
+            models.Index("layer", "id", name="task_flagged", condition=Q(flagged=True)),
         ]
 
 
