@@ -37,6 +37,7 @@ class Question:
     confidence: float
     signature: str  # sent back with the decision, which must be refused if it is no longer so
     url: str  # under /api/v1/, to PUT the decision to
+    later: str = ""  # to POST to when it is left for later
     note: str = ""  # why it is asked
     alike: int = 0  # how many other open conflicts have this phrase and these readings
 
@@ -79,6 +80,7 @@ class Card(msgspec.Struct):
     kind: str
     signature: str
     url: str
+    later: str
     note: str
     confidence: float
     alike: int
@@ -126,7 +128,7 @@ def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
             Card(
                 *(question.id, question.task_id, record.id or "", record.group, record.time),
                 *(question.start, question.end, question.kind, question.signature, question.url),
-                *(question.note, question.confidence, question.alike),
+                *(question.later, question.note, question.confidence, question.alike),
                 context=_context(record, tokens[question.task_id], question, beside),
                 choices=_choices(question, record, names),
                 flags=[(work.annotator, work.note) for work in record.submitted() if work.note],

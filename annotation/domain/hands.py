@@ -100,6 +100,7 @@ def cards_of(layer: Layer, rows: Sequence[Conflict]) -> list[Card]:
             confidence=row.confidence,
             signature=row.signature,
             url=f"conflicts/{row.id}/decision",
+            later=f"conflicts/{row.id}/later",
             alike=counts.get(row.signature, 1) - 1,
         )
         for row in rows

@@ -36,8 +36,10 @@ class StepView(msgspec.Struct):
     document: str
     phrase: str
     start: int
+    end: int
     spans: list[Span]
     reason: str
+    bulk: bool
 
 
 def of_task(task: Task) -> list[Event]:
@@ -91,6 +93,8 @@ def _step(layer: Layer, first: Decision, action: Action, size: int, standing: in
         *(size, standing, first.task_id, document.external_id),
         phrase=document.text[first.start : first.end],
         start=first.start,
+        end=first.end,
+        bulk=first.bulk,
         spans=layer.label_set.unpack(first.spans),
         reason=first.reason,
     )

@@ -1,0 +1,181 @@
+"""The Adjudicate screen's tabs, and the page of one whole document."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from annotation.api.bodies import from_text
+from annotation.domain import dossier, hands, jobs, reviews, steps, taking, trail, workspace
+from annotation.domain.records import work_on
+from annotation.models import Job, Layer, Role, User
+from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page
+from tagging.errors import InputError
+from tagging.gold import Kind
+
+PAGE_SIZE = 50
+USUAL_THRESHOLD = 95  # per cent
+
+
+class _TakingForm(msgspec.Struct):
+    above: float = USUAL_THRESHOLD
+
+
+@page(Role.ADJUDICATOR)
+def adjudicate(request: PageRequest, layer: Layer) -> HttpResponse:
+    try:
+        chosen = from_text({"order": "uncertain"} | request.GET.dict(), hands.ConflictFilter)
+        hands.waiting(layer, chosen)
+    except InputError as error:
+        messages.error(request, f"That filter cannot be used. {error}")
+        return go_to("adjudicate", layer)
+    return queue_page(
+        request,
+        layer,
+        source=f"projects/{layer.project.slug}/conflicts/next",
+        wish=msgspec.to_builtins(chosen),
+        template="adjudicate/conflicts.html",
+        chosen=chosen,
+        kinds=list(Kind),
+        people=layer.project.memberships.order_by("user__username").values_list(
+            "user__username", flat=True
+        ),
+        reviews=reviews.waiting(layer).count(),
+    )
+
+
+def queue_page(
+    request: PageRequest,
+    layer: Layer,
+    *,
+    source: str,
+    title: str = "Adjudicate",
+    wish: dict[str, Any] | None = None,
+    template: str = "adjudicate/queue.html",
+    **context: Any,
+) -> HttpResponse:
+    """The queue screen, over any source of cards: a URL of the API, as `domain.cards` describes.
+
+    A `template` that extends the usual one may fill its blocks `toolbar` and `empty`.
+    """
+    setup = _setup(layer) | {
+        "source": source.removeprefix("/api/v1/"),
+        "wish": (wish or {}) | {"layer": layer.name},
+    }
+    return render(request, template, {"setup": setup, "title": title, **context})
+
+
+@page(Role.ADJUDICATOR)
+def review_list(request: PageRequest, layer: Layer) -> HttpResponse:
+    shown = _page(request, reviews.waiting(layer).select_related("document"))
+    work = work_on(layer, [task.id for task in shown])
+    remarks = {
+        pk: [
+            (each.annotator, remark)
+            for each in found
+            if each.state == "submitted" and not each.check
+            for remark in filter(None, [each.note, *(span.comment for span in each.spans)])
+        ]
+        for pk, found in work.items()
+    }
+    rows = [(task, remarks.get(task.id, [])) for task in shown]
+    return _tab(request, "review", page=shown, rows=rows)
+
+
+@page(Role.ADJUDICATOR)
+def unknown_list(request: PageRequest, layer: Layer) -> HttpResponse:
+    return _tab(request, "unknowns", page=_page(request, reviews.unknowns(layer)))
+
+
+@page(Role.ADJUDICATOR)
+def take_in_bulk(request: PageRequest, layer: Layer) -> HttpResponse:
+    try:
+        percent = from_text((request.POST or request.GET).dict(), _TakingForm).above
+        if request.method == "POST":
+            return _follow(taking.new_job(layer=layer, by=request.user, above=percent / 100), layer)
+        preview = taking.preview(layer, request.user, percent / 100)
+    except InputError:
+        messages.error(request, "Give the confidence as a percentage, from 50 to 100.")
+        return go_to("adjudicate-bulk", layer)
+    return _tab(request, "bulk", preview=preview, above=percent)
+
+
+@page(Role.ADJUDICATOR)
+def step_list(request: PageRequest, layer: Layer) -> HttpResponse:
+    own = layer.jobs.filter(
+        by=request.user, kind__in=[taking.take.name, steps.undo_in_background.name]
+    )
+    shown = _page(request, trail.step_ids(layer))
+    job = own.order_by("-id").first() if "following" in request.GET else None
+    return _tab(request, "history", page=shown, steps=trail.steps(layer, list(shown)), job=job)
+
+
+@page(Role.ADJUDICATOR)
+def undo_step(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    step = get_object_or_404(layer.actions, id=id)
+    if request.method == "POST" and steps.is_large(step):
+        return _follow(steps.undo_job(step=step, by=request.user), layer)
+    if request.method == "POST":
+        try:
+            result = steps.undo(step=step, by=request.user)
+            kept = f" Kept, because later decisions stand there: {result.kept:,}."
+            messages.success(
+                request, f"Decisions undone: {result.undone:,}.{kept if result.kept else ''}"
+            )
+        except InputError as error:
+            messages.error(request, str(error))
+    return go_to("adjudicate-history", layer)
+
+
+@page(Role.ADJUDICATOR)
+def document(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    task = get_object_or_404(layer.tasks.select_related("document"), id=id)
+    setup = _setup(layer) | {"task": msgspec.to_builtins(dossier.of(task))}
+    return render(request, "adjudicate/document.html", {"setup": setup, "task": task})
+
+
+def _setup(layer: Layer) -> dict[str, Any]:
+    return {
+        "project": layer.project.slug,
+        "layer": workspace.layer_view(layer),
+        "documents": layer_url("document", layer, 0).removesuffix("0/"),
+        "queue": layer_url("adjudicate", layer),
+        "reviews": layer_url("adjudicate-review", layer),
+    }
+
+
+def _follow(job: Job, layer: Layer) -> HttpResponse:
+    jobs.start(job)
+    response = go_to("adjudicate-history", layer)
+    response["Location"] += "?following"
+    return response
+
+
+def _page(request: PageRequest, rows: Any) -> Iterable[Any]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def _tab(request: PageRequest, name: str, **context: Any) -> HttpResponse:
+    context |= {"tab": name, "reviews": reviews.waiting(request.layer).count()}
+    return render(request, f"adjudicate/{name}.html", context)
+
+
+def _waiting(layer: Layer, user: User) -> int:
+    return layer.conflicts.filter(open=True).count() + reviews.waiting(layer).count()
+
+
+layer_urlpatterns = [
+    path("adjudicate/", adjudicate, name="adjudicate"),
+    path("adjudicate/review/", review_list, name="adjudicate-review"),
+    path("adjudicate/unknowns/", unknown_list, name="adjudicate-unknowns"),
+    path("adjudicate/bulk/", take_in_bulk, name="adjudicate-bulk"),
+    path("adjudicate/history/", step_list, name="adjudicate-history"),
+    path("adjudicate/history/<int:id>/undo", undo_step, name="adjudicate-undo"),
+    path("documents/<int:id>/", document, name="document"),
+]
+SCREENS = [Screen("Adjudicate", "adjudicate", Role.ADJUDICATOR, order=30, count=_waiting)]

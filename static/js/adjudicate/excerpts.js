@@ -1,0 +1,57 @@
+/** A card's text, and short lines of it with spans drawn. */
+
+import { h } from "../dom.js";
+import { SourceText } from "../spans/text.js";
+import { SpanView } from "../spans/view.js";
+
+const WORDS_AROUND = 3;
+
+export const moved = (ranges, by) => ranges.map((range) => ({ ...range, start: range.start + by, end: range.end + by }));
+
+/** A card as the page uses it: every offset counts from the start of its context. */
+export function localized(card) {
+  const { offset, text, sentence, tokens, gold } = card.context;
+  const here = (holder) => ({ ...holder, spans: moved(holder.spans, -offset) });
+  const range = { start: card.start - offset, end: card.end - offset };
+  const source = new SourceText(text);
+  return {
+    ...card,
+    offset,
+    text,
+    source,
+    range,
+    phrase: source.brief(range, 40),
+    sentence: { start: sentence[0] - offset, end: sentence[1] - offset },
+    tokens: tokens.map(([start, end]) => [start - offset, end - offset]),
+    gold: moved(gold, -offset),
+    choices: card.choices.map(here),
+    precedents: card.precedents.map(here),
+  };
+}
+
+/** The disputed range, with a few words on either side. */
+export function surroundings({ tokens, range }) {
+  const before = tokens.filter(([, end]) => end <= range.start).slice(-WORDS_AROUND);
+  const after = tokens.filter(([start]) => start >= range.end).slice(0, WORDS_AROUND);
+  return { start: before[0]?.[0] ?? range.start, end: after.at(-1)?.[1] ?? range.end };
+}
+
+/** A view of one line, in which even a token layer's tags stand beside their words. */
+export function line(layer, text, spans, excerpt) {
+  const view = new SpanView(h("div", { class: "line" }), { ...layer, kind: "spans" });
+  view.show({ text, spans, excerpt });
+  return view;
+}
+
+/** What spans say, whatever the order of their keys. */
+export function meaning(spans) {
+  const of = ({ start, end, label, unknown, value, value_unknown, attributes }) =>
+    JSON.stringify([start, end, label, !!unknown, value, !!value_unknown, Object.entries(attributes ?? {}).filter(([, set]) => set != null).sort()]);
+  return spans.map(of).sort().join();
+}
+
+/** A span's value and attributes, in words. */
+export function details({ value, value_unknown, attributes }) {
+  const named = Object.entries(attributes ?? {}).map(([name, set]) => `${name}: ${set}`);
+  return [value_unknown && "value unknown", value != null && `= ${value}`, ...named].filter(Boolean).join(", ");
+}
