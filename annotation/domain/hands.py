@@ -90,7 +90,7 @@ def alike(conflict: Conflict, user: User) -> QuerySet[Conflict]:
 
 def cards_of(layer: Layer, rows: Sequence[Conflict]) -> list[Card]:
     same = layer.conflicts.filter(open=True, signature__in={row.signature for row in rows})
-    counts = dict(same.values_list("signature").annotate(Count("*")))
+    counts = dict(same.values_list("signature").annotate(size=Count("*")))
     labels = layer.label_set
     questions = [
         Question(

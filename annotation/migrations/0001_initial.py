@@ -1274,6 +1274,15 @@ class Migration(migrations.Migration):
                 models.F("layer"), models.F("state"), models.F("batch"), name="task_state"
             ),
         ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                models.F("layer"),
+                models.F("id"),
+                condition=models.Q(("flagged", True)),
+                name="task_flagged",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="task",
             constraint=models.UniqueConstraint(

@@ -16,6 +16,8 @@ const sender = new Sender(byId("problems"));
 const queue = new Queue(setup, sender, Number(location.hash.slice(1)) || null);
 const view = new CardView(setup.layer, (choice, { shiftKey }) => answer(choice.spans, shiftKey));
 const reason = byId("reason");
+const badge = document.querySelector(".screens [aria-current] .count");
+let besides; // what that count holds other than conflicts
 let shown;
 let deafUntil = 0;
 let asking = false;
@@ -78,6 +80,10 @@ function update() {
   fill(byId("last"), last && summary(last));
   fill(byId("tally"), total > 0 && `${(total - open).toLocaleString("en")} of ${total.toLocaleString("en")} settled`);
   Object.assign(byId("progress"), { max: total || 1, value: total - open, hidden: !total });
+  if (badge && byId("filters")) {
+    besides ??= Number(badge.textContent.replace(/\D/g, "")) - standing.open;
+    fill(badge, (Math.max(besides, 0) + open).toLocaleString("en")).hidden = besides + open <= 0;
+  }
   if (card?.id !== shown?.id) Object.assign(reason, { value: "", hidden: true });
   if (card && card !== shown) view.show(card, standing);
   if (card && card.id !== shown?.id) scrollTo(0, 0);

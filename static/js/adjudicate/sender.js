@@ -7,6 +7,7 @@ import { fill, h, plural } from "../dom.js";
 
 const RETRY = 2000;
 const SLOW = 3000;
+const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
 
 export class Sender extends EventTarget {
   /** @type {{what: string, send: () => Promise<unknown>, refused?: () => void}[]} */
@@ -40,7 +41,7 @@ export class Sender extends EventTarget {
       const slow = setTimeout(() => this.#report({ message: "The server is slow to answer." }), SLOW);
       const error = await Promise.resolve().then(item.send).then(() => null, (thrown) => thrown);
       clearTimeout(slow);
-      if (error?.passing) {
+      if (error && isPassing(error)) {
         this.#report(error);
         await new Promise((resume) => setTimeout(resume, RETRY));
         continue;

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { details, meaning } from "../adjudicate/excerpts.js";
 import { fill, h, modal, plural } from "../dom.js";
+import { Coverage } from "../spans/ranges.js";
 import { SpanView } from "../spans/view.js";
 
 export class AnnotatorLayers {
@@ -15,12 +16,13 @@ export class AnnotatorLayers {
 
   show(task) {
     const gold = new Set(task.gold.map(({ span }) => meaning([span])));
+    const disputed = new Coverage(task.text.length, task.conflicts);
     for (const work of task.annotations) {
       const { view, header, remarks } = this.#drawn.get(work.id) ?? this.#add(task, work);
       const differing = work.spans.filter((span) => !gold.has(meaning([span])));
       const lacking = gold.size - (work.spans.length - differing.length);
       view.draw(work.spans);
-      view.highlight("differs", differing);
+      view.highlight("turned-down", task.state === "open" ? [] : differing.filter((span) => !disputed.touches(span)));
       const counts = work.state === "submitted" && !work.check;
       const state = work.check ? "hidden check" : work.returned ? "sent back" : !counts && work.state;
       const verdict = [differing.length > 0 && `${differing.length} not in gold`, lacking > 0 && `lacks ${lacking}`].filter(Boolean);

@@ -34,6 +34,7 @@ function show() {
     if (target) pick(target);
   }
   editor.view.highlight("found", task.conflicts);
+  CSS.highlights.get("found").priority = -1; // under the selection
   layers.show(task);
   const note = task.conflicts.length ? `Tinted: ${plural(task.conflicts.length, "open conflict")}` : task.state === "open" && "Agreed spans wait for all the annotators";
   fill(byId("gold-note"), note || plural(gold.length, "span"));
