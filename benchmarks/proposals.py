@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.adjudication import Adjudication, annotate, plant_errors
+from benchmarks.simulation import Adjudication, annotate, plant_errors
 from tagging.consistency import inconsistencies
 from tagging.formats import ReadOptions, read
 from tagging.metrics.agreement import agreement

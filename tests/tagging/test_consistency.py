@@ -3,7 +3,7 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.adjudication import plant_errors
+from benchmarks.simulation import plant_errors
 from tagging.consistency import inconsistencies
 from tagging.formats import ReadOptions, read
 from tagging.records import Record

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.adjudication import Adjudication, annotate
+from benchmarks.simulation import Adjudication, annotate
 from tagging.formats import ReadOptions, read
 from tagging.proposals import propose
 from tests.corpora import corpus
