@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Case, Value, When
 from django.utils import timezone
 
-from annotation.domain import gold, marks, queue, records, segments, workspace
+from annotation.domain import gold, marks, queue, rechecks, records, segments, workspace
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.shares import Share
@@ -40,6 +40,7 @@ class AnnotationView(msgspec.Struct):
     dismissed: list[Span]
     note: str
     returned: str
+    recheck: bool  # it is submitted, and is to be read and submitted again
     seconds: float
 
 
@@ -65,6 +66,7 @@ def view(annotation: Annotation) -> AnnotationView:
         dismissed=dismissed,
         note=annotation.note,
         returned=annotation.returned,
+        recheck=annotation.recheck > 0,
         seconds=annotation.seconds,
     )
 
@@ -98,6 +100,8 @@ def save(
             span.bare() for span in dismissed if span.label in labels.by_name
         )
     with transaction.atomic():
+        if submit and annotation.recheck:
+            rechecks.finish(annotation)
         if not _write(annotation, revision, changes, seconds):
             return
         log(
@@ -117,6 +121,9 @@ def save(
 @transaction.atomic
 def skip(*, annotation: Annotation, reason: str = "", revision: int | None = None) -> None:
     """Give the task's place to someone else. The spans are kept, but count for nothing."""
+    if annotation.recheck:
+        rechecks.decline(annotation)
+        return
     task = annotation.task
     changes = {"state": Annotation.State.SKIPPED, "note": reason}
     if _write(annotation, annotation.revision if revision is None else revision, changes):

@@ -44,12 +44,6 @@ def finished_ids(layer: Layer, user: User) -> list[int]:
     return list(finished.values_list("id", flat=True)[:RECENT])[::-1]
 
 
-def last_version(layer: Layer, user: User) -> int | None:
-    """The version of the layer under which the person last finished a task."""
-    submitted = own_work(layer, user).filter(state=Annotation.State.SUBMITTED, imported=False)
-    return submitted.values_list("version", flat=True).first()
-
-
 def pace(layer: Layer, user: User, since: datetime | None = None) -> Pace:
     """The tasks submitted since a time, and the median active time of the latest."""
     submitted = own_work(layer, user).filter(state=Annotation.State.SUBMITTED)

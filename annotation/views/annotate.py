@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.crypto import salted_hmac
 
-from annotation.domain import history, queue, workspace
+from annotation.domain import guidelines, history, queue, workspace
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, page
 
@@ -24,7 +24,12 @@ def annotate(request: PageRequest, layer: Layer) -> HttpResponse:
         # Names the unsaved work in the browser, apart from other people's and installations'.
         "owner": salted_hmac("unsaved work", f"{user.id}:{layer.id}").hexdigest()[:16],
     }
-    return render(request, "annotate/workspace.html", {"setup": setup})
+    context = {
+        "setup": setup,
+        "guidelines": guidelines.render(guidelines.text_of(layer)),
+        "changes": guidelines.changes_for(layer, user),
+    }
+    return render(request, "annotate/workspace.html", context)
 
 
 @page(Role.ANNOTATOR)

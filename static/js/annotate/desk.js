@@ -3,7 +3,7 @@
 import { toast } from "../dom.js";
 import { Clock } from "./clock.js";
 import { Outbox } from "./outbox.js";
-import { Queue } from "./queue.js";
+import { Queue, isUnfinished } from "./queue.js";
 
 const RETRY = 2000;
 
@@ -34,7 +34,7 @@ export class Desk extends EventTarget {
   }
 
   #open(task) {
-    history.replaceState(null, "", task.state === "draft" ? location.pathname : `?annotation=${task.id}`);
+    history.replaceState(null, "", isUnfinished(task) ? location.pathname : `?annotation=${task.id}`);
     // The labels, the rules or the guidelines have changed since this page was drawn.
     if (task.layer_version > this.editor.layer.version) return void this.outbox.flush().then(() => location.reload());
     this.task = task;
@@ -74,18 +74,21 @@ export class Desk extends EventTarget {
   }
 
   submit() {
-    const first = this.task.state !== "submitted";
-    this.task.returned = "";
+    this.#finish();
     this.save(true);
-    if (first) this.dispatchEvent(new Event("finished"));
     this.#advance();
   }
 
   skip(reason) {
-    if (this.task.state === "draft") this.dispatchEvent(new Event("finished"));
-    this.task.state = "skipped";
+    this.#finish();
+    if (this.task.state === "draft") this.task.state = "skipped";
     this.outbox.skip(this.task, reason);
     this.#advance();
+  }
+
+  #finish() {
+    if (isUnfinished(this.task)) this.dispatchEvent(new Event("finished"));
+    Object.assign(this.task, { returned: "", recheck: false });
   }
 
   back() {

@@ -8,8 +8,9 @@ import { offerFrom } from "../spans/values.js";
 import { Desk } from "./desk.js";
 import { askBeforeSubmitting, askForFlag, askWhySkipped } from "./dialogs.js";
 import { addFind } from "./find.js";
+import { addGuidelines, drawLabelGuideline } from "./guidelines.js";
 import { showPace } from "./pace.js";
-import { drawByline, drawLabelGuideline, drawMarks } from "./panels.js";
+import { drawByline, drawMarks } from "./panels.js";
 import { showSaveState } from "./save-state.js";
 
 const setup = embedded("setup");
@@ -34,7 +35,7 @@ function submit() {
 }
 
 function skip() {
-  if (desk.task.state === "submitted") toast("This task is submitted. Enter goes on to the next.");
+  if (desk.task.state === "submitted" && !desk.task.recheck) toast("This task is submitted. Enter goes on to the next.");
   else askWhySkipped((reason) => desk.skip(reason));
 }
 
@@ -47,6 +48,7 @@ const keys = [
   { ...letter(editor, "S"), group: "Tasks", does: "Skip, with a reason", run: skip },
   back,
   { ...letter(editor, "Shift+C"), group: "Tasks", does: "Flag the document", run: flag },
+  ...addGuidelines(editor, !setup.finished.length),
   { keys: ["Ctrl+F"], group: "Move and select", does: "Find; Esc selects the match", run: find.open },
 ];
 const buttons = {

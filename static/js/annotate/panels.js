@@ -1,4 +1,4 @@
-/** What stands around the text: its byline, the label's guideline, and the list of marks. */
+/** What stands around the text: its byline, and the list of marks. */
 
 import { byId, fill, h } from "../dom.js";
 import { percent } from "../spans/labels.js";
@@ -7,29 +7,16 @@ const MOST_LISTED = 60;
 const DAY = new Intl.DateTimeFormat("en-GB", { weekday: "long", day: "numeric", month: "long", year: "numeric", timeZone: "UTC" });
 const STATES = { submitted: ["good", "Submitted: changes are saved as you make them"], skipped: ["", "Skipped"] };
 
-export function drawByline({ document: { id, group, time }, state, note, returned }) {
+export function drawByline({ document: { id, group, time }, state, note, returned, recheck }) {
   // The day and the hour as the document gives them, whatever the reader's time zone.
   const when = time && [DAY.format(new Date(time.slice(0, 10))), time.slice(11, 16)].filter(Boolean).join(", ");
-  const [tone, words] = STATES[state] ?? [];
+  const [tone, words] = (!recheck && STATES[state]) || [];
   fill(byId("about"), [id, group, when].filter(Boolean).join(" · "), words && h("span", { class: `pill ${tone}` }, words));
   fill(
     byId("remarks"),
+    recheck && h("p", { class: "notice info" }, h("b", {}, "Read this again: "), "the labels or the guidelines have changed. Submit it when it is right."),
     returned && h("p", { class: "notice warning" }, h("b", {}, "Sent back: "), returned),
     note && h("p", { class: "notice" }, h("b", {}, "Flagged: "), note),
-  );
-}
-
-/** @param {import("../spans/editor.js").SpanEditor} editor */
-export function drawLabelGuideline({ labels, current, armed }) {
-  const panel = byId("label-guideline");
-  const label = labels.byName.get(current?.label ?? armed);
-  panel.hidden = !label?.description && !label?.examples.length;
-  if (panel.hidden) return;
-  fill(
-    panel,
-    h("h2", {}, `Guideline · ${label.name}`),
-    label.description && h("p", {}, label.description),
-    label.examples.length > 0 && h("p", { class: "examples" }, label.examples.map((example) => h("bdi", { class: `chip c${label.color}` }, example))),
   );
 }
 

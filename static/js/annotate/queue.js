@@ -4,6 +4,8 @@ import { api } from "../api.js";
 
 const TASKS_KEPT = 8; // so that going back needs no connection
 
+export const isUnfinished = (task) => task.state === "draft" || task.recheck;
+
 export class Queue {
   #ahead = [];
   #loading = null;
@@ -63,7 +65,7 @@ export class Queue {
 
   /** Leave a task: an unfinished one comes next again. */
   leave(task) {
-    if (task.state === "draft") return void this.#ahead.unshift(task);
+    if (isUnfinished(task)) return void this.#ahead.unshift(task);
     if (!this.finished.includes(task.id)) this.finished.push(task.id);
     this.#kept.delete(task.id);
     this.#kept.set(task.id, task);

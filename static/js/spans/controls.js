@@ -8,11 +8,11 @@ import { followPointer } from "./pointer.js";
 const sideways = (held) => [`${held}ArrowLeft`, `${held}ArrowRight`];
 
 /**
- * The bindings of a command on a letter. A tag may have any letter, so Alt reaches the command too.
+ * The bindings of a command on a letter. A label may have that letter, so Alt reaches it too.
  * @param {import("./editor.js").SpanEditor} editor
  */
 export function letter(editor, key) {
-  return { keys: [key, `Alt+${key}`], shown: [editor.view.tokenTags ? `Alt+${key}` : key] };
+  return { keys: [key, `Alt+${key}`], shown: [editor.labels.commandKey(key)] };
 }
 
 /**

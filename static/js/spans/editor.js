@@ -237,15 +237,11 @@ export class SpanEditor extends EventTarget {
     if (!change()) return [];
     const added = this.marks.spans.filter((span) => !before.has(span));
     this.lastPlace = this.target ?? this.lastPlace;
-    this.#changed(null);
+    this.view.draw(this.marks.spans, this.marks.suggestions);
+    this.pick(null);
+    this.dispatchEvent(new Event("change"));
     this.#offerValues(added);
     return added;
-  }
-
-  #changed(current) {
-    this.view.draw(this.marks.spans, this.marks.suggestions);
-    this.pick(current);
-    this.dispatchEvent(new Event("change"));
   }
 
   async #offerValues(spans) {
@@ -259,9 +255,10 @@ export class SpanEditor extends EventTarget {
     const valued = (span, value) => ({ ...span, ...(value === null ? { value_unknown: true } : { value }) });
     const replacements = new Map(asked.map((span, i) => [span, valued(span, values[i])]));
     marks.amend(replacements);
-    // The person has moved on, perhaps in mid-drag, so only the marks themselves are touched.
+    // The person may have moved on, so what is selected stays as it is.
     this.current = replacements.get(this.current) ?? this.current;
-    this.view.replace(replacements);
+    this.view.draw(marks.spans, marks.suggestions);
+    this.view.setCurrent(this.view.tokenTags ? this.target : this.current);
     this.dispatchEvent(new Event("update"));
     this.dispatchEvent(new Event("change"));
   }

@@ -124,8 +124,7 @@ export class Inspector {
   }
 
   #caps(key) {
-    const withAlt = this.editor.view.tokenTags && /[A-Z]$/.test(key);
-    return h("span", { class: "nowrap", "aria-hidden": "true" }, caps(withAlt ? `Alt+${key}` : key));
+    return h("span", { class: "nowrap", "aria-hidden": "true" }, caps(this.editor.labels.commandKey(key)));
   }
 
   #row(name, key, field) {

@@ -26,10 +26,9 @@ export function labelBar(element, editor, choose) {
   const buttons = new Map(shown.map((label) => [label, button(label)]));
   const groups = [...Map.groupBy(shown, (label) => label.group ?? "")];
   const armedElsewhere = h("span", { class: "armed-elsewhere" });
-  const unsureKey = editor.view.tokenTags ? "Alt+U" : "U";
   const tools = [
     armedElsewhere,
-    h("button", { type: "button", class: "chip", onclick: () => editor.toggleUnsure() }, caps(unsureKey), "Unsure"),
+    h("button", { type: "button", class: "chip", onclick: () => editor.toggleUnsure() }, caps(labels.commandKey("U")), "Unsure"),
     labels.inUse.length > 9 &&
       h("button", { type: "button", class: "chip", onclick: () => findLabel(editor, choose) }, caps("/"), `Find among ${labels.inUse.length}`),
   ];

@@ -29,6 +29,11 @@ export class Labels {
     }
   }
 
+  /** The key that reaches a command. A label may have taken its letter, and Alt always works. */
+  commandKey(key) {
+    return [...this.keys.values()].includes(key) ? `Alt+${key}` : key;
+  }
+
   /** The class that gives a label's colour. */
   color(name) {
     return this.byName.has(name) ? `c${this.byName.get(name).color}` : "";
@@ -51,6 +56,6 @@ export const percent = (share) => `${Math.floor(share * 100)}%`;
 /** What is written beside a span's words. */
 export function caption(span, suggested = false) {
   if (suggested) return span.confidence == null ? span.label : `${span.label} ${percent(span.confidence)}`;
-  const parts = [span.label, span.unknown && "unsure", span.value_unknown && "?", span.comment && "✎"];
+  const parts = [span.label, span.unknown && "unsure", span.value_unknown && "?"];
   return parts.filter(Boolean).join(" · ");
 }

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { paragraphs, sections, sentenceBlocks } from "./blocks.js";
 import { Labels, caption } from "./labels.js";
-import { bisect, covers, readingOrder } from "./ranges.js";
+import { bisect, covers, readingOrder, sameRange } from "./ranges.js";
 import { SourceText } from "./text.js";
 import { Tokens } from "./tokens.js";
 
@@ -67,26 +67,33 @@ export class SpanView {
       let i = this.#blockAt(span.start);
       while (blocks[i] && blocks[i].start < span.end) lists[i++].push(span);
     }
-    const kept = (old) => (span, i) => span === old[i] && before.has(span) === this.#suggested.has(span);
+    const same = (span, old) => span === old && before.has(span) === this.#suggested.has(span);
     blocks.forEach((block, i) => {
       const list = lists[i].sort(readingOrder);
-      if (list.length === block.spans?.length && list.every(kept(block.spans))) return;
+      const pairwise = (alike) => list.length === block.spans?.length && list.every((span, j) => alike(span, block.spans[j]));
+      if (pairwise(same)) return;
+      if (pairwise(sameRange)) this.#redress(block, list);
+      else this.#drawBlock(block, list);
       block.spans = list;
-      this.#drawBlock(block);
     });
     for (const [name, { ranges }] of this.#highlights) this.highlight(name, ranges);
   }
 
   /** Spans nest as marks. One that crosses another's end goes on in a second mark. */
-  #drawBlock(block) {
-    const spans = this.tokenTags ? this.#withUntagged(block) : block.spans;
+  #drawBlock(block, spans) {
+    if (this.tokenTags) spans = this.#withUntagged(block, spans);
     const clip = (at) => Math.max(block.start, Math.min(at, block.end));
     const edges = new Set([block.start, block.end, ...spans.flatMap((s) => [clip(s.start), clip(s.end)])]);
     const stops = [...edges].sort((a, b) => a - b);
     const root = document.createDocumentFragment();
     const open = [];
     const innermost = () => open.at(-1)?.mark ?? root;
-    const enter = (span) => open.push({ span, mark: innermost().appendChild(this.#mark(span, block)) });
+    const enter = (span) => {
+      const mark = innermost().appendChild(document.createElement("mark"));
+      this.#dress(mark, span);
+      block.marks.push(mark);
+      open.push({ span, mark });
+    };
     block.nodes = [];
     block.marks = [];
     let next = 0;
@@ -105,41 +112,36 @@ export class SpanView {
     block.element.replaceChildren(root);
   }
 
-  /** Swap spans for others with the same range and label, leaving the text nodes as they are. */
-  replace(replacements) {
-    this.#current = replacements.get(this.#current) ?? this.#current;
-    for (const block of new Set([...replacements.keys()].flatMap((span) => this.#blocksOf(span)))) {
-      block.spans = block.spans.map((span) => replacements.get(span) ?? span);
-      for (const mark of block.marks) {
-        const span = replacements.get(this.#spanOf.get(mark));
-        if (!span) continue;
-        this.#spanOf.set(mark, span);
-        if (mark.dataset.label) this.#name(mark, span);
-      }
+  /** New spans on the same ranges keep the text nodes, so a drag that has begun on them goes on. */
+  #redress(block, spans) {
+    const successors = new Map(block.spans.map((span, i) => [span, spans[i]]));
+    for (const mark of block.marks) {
+      const span = successors.get(this.#spanOf.get(mark));
+      if (!span) continue;
+      this.#dress(mark, span);
+      if ("label" in mark.dataset) this.#name(mark, span);
     }
   }
 
-  #withUntagged(block) {
-    const tagged = new Set(block.spans.map((span) => span.start));
+  #withUntagged(block, spans) {
+    const tagged = new Set(spans.map((span) => span.start));
     const bare = this.tokens.within(block).filter((token) => !tagged.has(token.start));
-    return [...block.spans, ...bare.map((token) => ({ ...token, untagged: true }))].sort(readingOrder);
+    return [...spans, ...bare.map((token) => ({ ...token, untagged: true }))].sort(readingOrder);
   }
 
-  #mark(span, block) {
+  #dress(mark, span) {
     const suggested = this.#suggested.has(span);
-    const mark = document.createElement("mark");
     mark.className = [
       "span",
       this.labels.color(span.label),
       span.untagged && "untagged",
       span.unknown && "unsure",
+      span.comment && "commented",
       suggested && "suggestion",
       suggested && span.confidence < DOUBTFUL && "doubtful",
       this.#isCurrent(span) && "current",
     ].filter(Boolean).join(" ");
     this.#spanOf.set(mark, span);
-    block.marks.push(mark);
-    return mark;
   }
 
   /** The name is an attribute that CSS draws, so it can never be selected or counted as text. */
