@@ -7,6 +7,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Case, Value, When
 from django.utils import timezone
+from msgspec.structs import replace
 
 from annotation.domain import gold, marks, queue, rechecks, records, segments, workspace
 from annotation.domain.actions import log
@@ -168,6 +169,9 @@ def _suggestions(annotation: Annotation) -> list[Span]:
     found = records.suggestions_for(task.layer, [task.id]).get(task.id, [])
     labels = task.layer.label_set.by_name
     found = [span for span in found if span.label and not labels[span.label].retired]
+    if not all(span.origin for span in found):  # a file's predictions do not name their source
+        source = task.suggestions.select_related("tagger").latest("id").tagger.name
+        found = [replace(span, origin=span.origin or source) for span in found]
     if found and not annotation.suggested and annotation.state == Annotation.State.DRAFT:
         Annotation.objects.filter(id=annotation.id).update(suggested=True)
     return found

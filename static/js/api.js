@@ -9,6 +9,9 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the same request may well succeed later. */
+export const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
+
 const PATIENCE = 30_000;
 const csrfMeta = (page) => page.querySelector("meta[name=csrf-token]");
 

@@ -75,7 +75,7 @@ def test_attributes_unsure_comments_and_flags_are_saved(page_as):
     desk.page.keyboard.type("See “no”")
     desk.mark(12, 22, "u")  # the comment is kept though it was never confirmed
     desk.mark(24, 31, "3")
-    desk.press("v", "1", "2", "Enter", "Shift+C"); desk.page.screenshot(path="/tmp/ws/a.png")
+    desk.press("v", "1", "2", "Enter", "Shift+C")
     desk.page.keyboard.type("Cut off?\n")
     expect(desk.page.locator("#remarks")).to_have_text("Flagged: Cut off?")
     desk.press("Enter")

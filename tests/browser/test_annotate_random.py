@@ -41,7 +41,7 @@ DRAWN = """() => {
 )
 def test_random_edits(page_as, seed, rules):
     random = Random(seed)
-    suggested = [{"start": 2, "end": 11, "label": "PER"}, {"start": 36, "end": 38, "label": "LOC"}]
+    suggested = [{"start": 2, "end": 10, "label": "PER"}, {"start": 36, "end": 38, "label": "LOC"}]
     desk = Desk.open(page_as, {"text": TEXT, "spans": suggested}, use="suggestions", **rules)
     visible = [at for at, character in enumerate(TEXT) if character not in "\r\n\u200d\u0301"]
     most = 0

@@ -53,6 +53,7 @@ export function askWhySkipped(skip) {
       h("div", { class: "row" }, REASONS.map(usual)),
     ],
     [{ name: "Cancel" }, { name: "Skip", key: "Enter", primary: true, run: () => skip(input.value.trim()) }],
+    { class: "roomy" },
   );
 }
 

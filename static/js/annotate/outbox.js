@@ -13,12 +13,11 @@
  * @property {{revision: number}} [task] what holds this work on the page, and learns each new revision
  */
 
-import { api } from "../api.js";
+import { api, isPassing } from "../api.js";
 
 const PAUSE = 250; // so that a run of edits is one save
 const RETRY = 2000;
 const MOST_AT_EXIT = 60_000; // bytes that a browser will still send for a closed page
-const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
 
 export class Outbox extends EventTarget {
   /** @type {Map<number, Entry>} */

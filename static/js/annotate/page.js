@@ -94,7 +94,7 @@ desk.addEventListener("update", () => {
   useKeys(task ? keys : [back]);
   byId("desk").hidden = !task;
   byId("all-done").hidden = Boolean(task) || idle !== "done";
-  byId("waiting").hidden = Boolean(task) || !(idle instanceof Error);
+  byId("waiting").hidden = Boolean(task) || idle === "done";
   byId("waiting-reason").textContent = idle.status === 401 ? "Sign in again to go on." : idle.message;
   for (const id of ["submit", "skip", "undo"]) byId(id).disabled = !task;
   byId("back").disabled = !desk.queue.before(task);

@@ -214,34 +214,35 @@ export class SpanEditor extends EventTarget {
   }
 
   undo() {
-    this.#step(() => this.marks.undo() || toast("There is nothing to undo."));
+    const before = this.marks.spans;
+    if (this.marks.undo()) this.#changed(before);
+    else toast("There is nothing to undo.");
   }
 
   redo() {
-    this.#step(() => this.marks.redo() || toast("There is nothing to redo."));
+    const before = this.marks.spans;
+    if (this.marks.redo()) this.#changed(before);
+    else toast("There is nothing to redo.");
   }
 
   /** Make these the spans, in one step that can be undone, and go to `current` among them. */
   commit(spans, answered = [], current = null) {
-    const { marks } = this;
-    const added = this.#step(() => (marks.commit(spans, answered), true));
-    if (marks.spans.length < spans.length) toast("Joined with its neighbour: this layer merges neighbours of one label.");
-    if (!current) return;
-    const joined = () => added.find((span) => span.label === current.label && covers(span, current));
-    this.pick(marks.spans.includes(current) ? current : (joined() ?? null));
+    const before = this.marks.spans;
+    this.marks.commit(spans, answered);
+    if (this.marks.spans.length < spans.length) toast("Joined with its neighbour: this layer merges neighbours of one label.");
+    this.#changed(before, current);
   }
 
-  /** Run a change to the marks, which says whether it did anything. Gives the spans that are new. */
-  #step(change) {
-    const before = new Set(this.marks.spans);
-    if (!change()) return [];
-    const added = this.marks.spans.filter((span) => !before.has(span));
+  #changed(before, current) {
+    const { spans, suggestions } = this.marks;
+    const known = new Set(before);
+    const added = spans.filter((span) => !known.has(span));
+    const joined = (span) => current && span.label === current.label && covers(span, current);
     this.lastPlace = this.target ?? this.lastPlace;
-    this.view.draw(this.marks.spans, this.marks.suggestions);
-    this.pick(null);
+    this.view.draw(spans, suggestions);
+    this.pick(spans.includes(current) ? current : (added.find(joined) ?? null));
     this.dispatchEvent(new Event("change"));
     this.#offerValues(added);
-    return added;
   }
 
   async #offerValues(spans) {

@@ -10,6 +10,9 @@ const LIMITS = {
   number: { type: "number", step: "any", min: -Number.MAX_SAFE_INTEGER, max: Number.MAX_SAFE_INTEGER },
 };
 
+/** Save what is being typed, before a button that takes no focus acts on the span. */
+export const leaveField = () => document.querySelector(".inspector :is(input, select):focus")?.blur();
+
 export class Inspector {
   #shown;
 
@@ -22,6 +25,7 @@ export class Inspector {
     this.editor = editor;
     element.classList.add("inspector");
     editor.addEventListener("update", () => this.#update());
+    element.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
   }
 
   /** Put the caret in the "value" or the "comment" field. False if the span has none. */
@@ -38,10 +42,12 @@ export class Inspector {
     // An offered value may arrive while the person types, and must not take the field away.
     if (shown && shown === this.#shown && this.element.matches(":has(:is(input, select):focus)")) return;
     this.#shown = shown;
+    const focused = [...this.element.querySelectorAll("button")].indexOf(document.activeElement);
     const how = view.tokenTags ? "Press a tag’s key." : "Press a label’s key to mark it.";
     if (current) fill(this.element, this.#about(current));
     else if (selection) fill(this.element, h("h2", {}, "Selected"), this.#quote(selection), h("p", { class: "muted" }, how));
     else fill(this.element, h("h2", {}, "This span"), h("p", { class: "muted" }, text && this.#advice()));
+    this.element.querySelectorAll("button")[focused]?.focus();
   }
 
   #advice() {
@@ -132,6 +138,6 @@ export class Inspector {
   }
 
   #action(name, key, run) {
-    return h("button", { type: "button", class: "quiet action", onclick: run }, name, this.#caps(key));
+    return h("button", { type: "button", class: "quiet action", onclick: () => (leaveField(), run()) }, name, this.#caps(key));
   }
 }

@@ -2,6 +2,7 @@
 
 import { fill, h, modal } from "../dom.js";
 import { caps } from "../keys.js";
+import { leaveField } from "./inspector.js";
 
 const MOST_BUTTONS = 50;
 const MOST_FOUND = 60;
@@ -39,8 +40,8 @@ export function labelBar(element, editor, choose) {
   element.classList.add("label-bar");
   element.classList.toggle("dense", shown.length > 12);
   fill(element, groups.map(row), tools);
-  // Pressing a button must leave the text's selection and focus as they are.
-  element.addEventListener("mousedown", (event) => event.preventDefault());
+  // Pressing a button must leave the text's selection as it is.
+  element.addEventListener("mousedown", (event) => (leaveField(), event.preventDefault()));
 
   let armed;
   editor.addEventListener("update", () => {
