@@ -1,14 +1,16 @@
 """Batches: who annotates which tasks, how many of them, and how soon."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
+from django.core.cache import cache
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from msgspec import UNSET, Meta, UnsetType
 
-from annotation.domain import jobs, layers, ordering, tasks
+from annotation.domain import jobs, layers, ordering, queue, tasks
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
@@ -25,6 +27,8 @@ FOLLOWING = {
     "review_share": ("review",),
     "order": ("position",),
 }
+MANY = 100_000  # tasks, past which their counts are kept for a while
+LARGEST_SAMPLE = 1_000_000
 EVERY_COLUMN = ("wanted", "places", "review", "position")
 
 
@@ -42,16 +46,16 @@ class BatchFields(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     order: str | UnsetType = UNSET
 
 
-def create(*, layer: Layer, fields: BatchFields, take: int = 0, by: User | None = None) -> Batch:
+def create(
+    *, layer: Layer, fields: BatchFields, take: int = 0, by: User | None = None
+) -> tuple[Batch, Job | None]:
     """A new batch, with a random sample of `take` of the main batch's untouched tasks."""
     batch = Batch(layer=layer)
     with transaction.atomic():
         _save(batch, msgspec.to_builtins(fields))
         log("batch:created", by=by, layer=layer, batch=batch.id, name=batch.name)
-    if take:
-        params = {"batch": batch.id, "size": take}
-        tasks.carry_out(fill_batch.new(layer=layer, by=by, params=params))
-    return batch
+    filling = fill_batch.new(layer=layer, by=by, params={"batch": batch.id, "size": take})
+    return batch, tasks.carry_out(filling) if take else None
 
 
 def change(*, batch: Batch, fields: BatchFields, by: User | None = None) -> Job | None:
@@ -74,7 +78,7 @@ def change(*, batch: Batch, fields: BatchFields, by: User | None = None) -> Job 
 
 def pilot(
     *, layer: Layer, people: Sequence[str], size: int, then_doubled: float, by: User | None = None
-) -> Batch:
+) -> tuple[Batch, Job | None]:
     """Put everyone on the same sample first, unaided, and then double a share of the rest."""
     if len(set(people)) < 2:
         raise InputError("A pilot compares people, so it needs at least two.")
@@ -88,10 +92,10 @@ def pilot(
         priority=max(each.priority for each in layer.batches.all()) + 1,
         suggestions=False,
     )
-    batch = create(layer=layer, fields=fields, take=size, by=by)
+    made = create(layer=layer, fields=fields, take=size, by=by)
     rest = BatchFields(annotators=1, doubled_share=then_doubled)
     change(batch=layers.main_batch(layer), fields=rest, by=by)
-    return batch
+    return made
 
 
 def move(
@@ -126,6 +130,21 @@ def dissolve(*, batch: Batch, by: User | None = None) -> Job:
 def tasks_of(batch: Batch, *states: str) -> QuerySet[Task]:
     """Naming the layer and the states lets the database use its index."""
     return batch.tasks.filter(layer_id=batch.layer_id, state__in=states or Task.State.values)
+
+
+def counts(layer: Layer) -> dict[int, dict[str, int]]:
+    """How many tasks each batch has in each state. A very large count may be a minute old."""
+    ended = layer.jobs.filter(routine=False, finished__isnull=False).count()
+    key = f"states:{layer.id}:{ended}"  # a job that ends may have moved many
+    rows = cache.get(key)
+    if rows is None:
+        rows = list(layer.tasks.values_list("state", "batch").annotate(n=Count("*")))
+        if sum(count for *_, count in rows) > MANY:
+            cache.set(key, rows, queue.COUNT_SECONDS)
+    found: dict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(Task.State.values, 0))
+    for state, batch, count in rows:
+        found[batch][state] = count
+    return found
 
 
 def untouched(batch: Batch) -> QuerySet[Task]:

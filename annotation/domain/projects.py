@@ -1,7 +1,11 @@
-"""Making and finding projects."""
+"""Making, finding and changing projects."""
 
+from typing import Annotated
+
+import msgspec
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
+from msgspec import UNSET, UnsetType
 
 from annotation.domain import segments
 from annotation.domain.actions import log
@@ -11,14 +15,24 @@ from annotation.models import Project, User
 from tagging.errors import InputError
 
 
+class ProjectFields(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """What is left out stays as it is. `day_first` says how 03/04 reads, or is null."""
+
+    name: str | UnsetType = UNSET
+    description: Annotated[str, msgspec.Meta(max_length=2000)] | UnsetType = UNSET
+    day_first: bool | UnsetType | None = UNSET
+
+
 def slug_of(name: str) -> str:
     return slugify(name.replace(".", "-"), allow_unicode=True)[:100]
 
 
 def named(name: str) -> Project | None:
-    """The project with this name or slug."""
-    found = Project.objects.filter(slug=slug_of(name)).select_related("tokenization__normalization")
-    return next(iter(found), None)
+    """The project with this slug or name. One that was renamed keeps its slug."""
+    if "\0" in name:  # PostgreSQL cannot even look for it
+        return None
+    found = Project.objects.select_related("tokenization__normalization")
+    return next(iter(found.filter(slug=slug_of(name))), None) or found.filter(name=name).first()
 
 
 def find(name: str) -> Project:
@@ -37,6 +51,8 @@ def create(
     check_name("project", name, longest=100)
     if not slug_of(name):
         raise InputError("A project's name needs a letter or a digit.")
+    if named(name):
+        raise Clash(f"There is already a project “{name}”.")
     try:
         project = Project.objects.create(
             slug=slug_of(name),
@@ -50,6 +66,20 @@ def create(
     project.tokenizations.add(project.tokenization)
     log("project:created", by=by, project=project)
     return project
+
+
+@transaction.atomic
+def change(*, project: Project, fields: ProjectFields, by: User | None = None) -> None:
+    """The slug never changes, so that links and scripts go on working."""
+    given = msgspec.to_builtins(fields)
+    name = given.get("name", project.name)
+    check_name("project", name, longest=100)
+    if named(name) not in (None, project):
+        raise Clash(f"There is already a project “{name}”.")
+    for field, value in given.items():
+        setattr(project, field, value)
+    project.save(update_fields=list(given))
+    log("project:changed", by=by, project=project, fields=list(given))
 
 
 def find_or_create(name: str) -> Project:

@@ -1,14 +1,46 @@
-"""Home: my projects, each with my next step."""
+"""Home: my projects, each with my next step. And starting a project."""
 
+from typing import NamedTuple
+
+from django import forms
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotation.domain import access
-from annotation.models import Project, Role
+from annotation.domain import access, batches, starting
+from annotation.models import Layer, Project, Role, Task, User
 from annotation.views.navigation import screens_for
-from annotation.views.pages import layer_url
+from annotation.views.pages import PageRequest, go_to, layer_url, page
+from annotation.views.settings.layers import PlanForm
+
+
+class NextStep(NamedTuple):
+    title: str
+    url: str
+    count: int = 0
+    due: bool = True  # there is something to do there
+
+
+class ProjectPlanForm(PlanForm):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+
+
+def next_step(layer: Layer, user: User, role: Role) -> NextStep:
+    """The one thing that this person should do in the layer now."""
+    screens = {screen.url_name: screen for screen in screens_for(role)}
+    if "import" in screens and not layer.tasks.exists():
+        return NextStep("Import documents", layer_url("import", layer))
+    if "settings" in screens and not layer.label_set.active:
+        return NextStep("Add labels", layer_url("settings", layer))
+    for name in ("adjudicate", "annotate"):  # a conflict holds up work that is nearly finished
+        screen = screens.get(name)
+        if screen and screen.count and (count := screen.count(layer, user)):
+            return NextStep(screen.title, layer_url(name, layer), count)
+    unfinished = [state for state in Task.State if state != Task.State.DONE]
+    if "export" in screens and not layer.tasks.filter(state__in=unfinished).exists():
+        return NextStep("Export", layer_url("export", layer))
+    return NextStep("Open", layer_url(next(iter(screens)), layer), due=False)
 
 
 @login_required
@@ -16,18 +48,49 @@ def home(request: HttpRequest) -> HttpResponse:
     user = access.person(request.user)
     cards = []
     for project in Project.objects.visible_to(user).prefetch_related("layers").order_by("name"):
-        screens = screens_for(access.role_in(user, project.id) or Role.ANNOTATOR)
-        for layer in project.layers.all():
-            links = [
-                (
-                    each.title,
-                    layer_url(each.url_name, layer),
-                    each.count and each.count(layer, user),
-                )
-                for each in screens
-            ]
-            cards.append({"project": project, "layer": layer, "links": links})
+        role = access.role_in(user, project.id) or Role.ANNOTATOR
+        rows = [
+            (layer, next_step(layer, user, role), *_progress(layer))
+            for layer in project.layers.all()
+        ]
+        cards.append((project, role.label, rows))
     return render(request, "home.html", {"cards": cards})
 
 
-urlpatterns = [path("", home, name="home")]
+@login_required
+def new_project(request: HttpRequest) -> HttpResponse:
+    user, form = access.require_admin(request.user), ProjectPlanForm(request)
+    if form.is_valid():
+        with form.refusals():
+            layer = starting.start_project(
+                name=form.cleaned_data["name"], plan=form.plan(), by=user
+            )
+            return redirect(next_step(layer, user, Role.ADMIN).url)
+    return render(request, "new_project.html", {"form": form})
+
+
+@login_required
+def project_home(request: HttpRequest, slug: str) -> HttpResponse:
+    layer = access.project(request.user, slug, Role.ANNOTATOR).layers.first()
+    if layer is None:
+        raise Http404
+    return go_to("layer", layer)
+
+
+@page(Role.ANNOTATOR)
+def layer_home(request: PageRequest, layer: Layer) -> HttpResponse:
+    return go_to(screens_for(request.role)[0].url_name, layer)
+
+
+def _progress(layer: Layer) -> tuple[int, int]:
+    """How many documents are finished, and how many there are."""
+    counts = batches.counts(layer).values()
+    return sum(e[Task.State.DONE] for e in counts), sum(sum(e.values()) for e in counts)
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("new/", new_project, name="new-project"),
+    path("p/<str:slug>/", project_home, name="project"),
+]
+layer_urlpatterns = [path("", layer_home, name="layer")]

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
@@ -83,3 +84,28 @@ def test_an_untouched_draft_is_not_given_back_once_another_has_the_task(single):
     lapse()
     queue.next_annotation(layer=single, user=b)
     assert queue.next_annotation(layer=single, user=a) is None
+
+
+def test_someone_far_ahead_of_their_partner_gets_every_task_once(layer, monkeypatch):
+    monkeypatch.setattr(queue, "HEAD", 3)
+    add(layer, *(f"note {number}" for number in range(9)))
+    a, b, c = (member(layer, name) for name in "abc")
+    texts = [annotate(layer, a).task.document.text for _ in range(4)]
+    Task.objects.filter(document__text="note 4").update(places=0)  # two others hold it for a while
+    texts += [annotate(layer, a).task.document.text for _ in range(2)]
+    Task.objects.filter(document__text="note 4").update(places=2)
+    texts += [annotate(layer, a).task.document.text for _ in range(3)]
+    assert [text[-1] for text in texts] == list("012356784")
+    assert queue.next_annotation(layer=layer, user=a) is None
+    assert [annotate(layer, user).task.document.text for user in (b, c)] == ["note 0", "note 1"]
+
+
+@pytest.mark.parametrize("many", [1, 100])
+def test_the_count_of_waiting_tasks_is_what_can_be_had(layer, monkeypatch, many):
+    monkeypatch.setattr(queue, "MANY", many)
+    add(layer, "one", "two", "three", "four")
+    a = member(layer, "a")
+    annotate(layer, a)
+    annotate(layer, a, submit=False)
+    assert queue.waiting_for(layer, a) == 3
+    cache.clear()

@@ -1,0 +1,99 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation.domain import annotations, batches, guidelines, labels, people, queue
+from annotation.domain.batches import BatchFields
+from annotation.models import Layer, Role
+from annotation.views.settings import layer_urlpatterns
+from tagging.spans import Span
+from tests.building import add, annotate, member
+
+HERE = "/p/notes/entities/"
+SETTINGS = f"{HERE}settings/"
+
+
+@pytest.fixture
+def admin(layer, client):
+    client.force_login(member(layer, "root", Role.ADMIN))
+    return client
+
+
+def steps(client, user):
+    client.force_login(user)
+    cards = client.get("/").context["cards"]
+    return [(step.title, step.count) for _, _, rows in cards for _, step, _, _ in rows]
+
+
+def test_home_gives_each_person_their_next_step(layer, client):
+    root, a, b = member(layer, "root", Role.ADMIN), member(layer, "a"), member(layer, "b")
+    assert (steps(client, root), steps(client, a)) == ([("Import documents", 0)], [("Open", 0)])
+    add(layer, "in Oslo")
+    assert steps(client, a) == [("Annotate", 1)]
+    annotate(layer, a, Span(3, 7, "LOC"))
+    annotate(layer, b, Span(3, 7, "LOC"))
+    assert (steps(client, root), steps(client, a)) == ([("Export", 0)], [("Open", 0)])
+    assert client.get("/p/notes/", follow=True).request["PATH_INFO"] == f"{HERE}annotate/"
+    assert steps(client, people.add_user(name="outsider")) == []
+    assert client.get("/p/notes/").status_code == 404
+    assert client.get("/new/").status_code == 403
+
+
+def test_settings_are_for_admins_only(layer, client):
+    client.force_login(member(layer, "judge", Role.ADJUDICATOR))
+    for pattern in layer_urlpatterns:
+        path = str(pattern.pattern).replace("<int:id>", "1").replace("<slug:verb>", "retire")
+        assert {client.get(HERE + path).status_code, client.post(HERE + path).status_code} == {403}
+
+
+@pytest.mark.parametrize("tab", ["", "guidelines/", "people/", "workflow/", "workflow/stalled/"])
+def test_a_list_takes_no_more_queries_as_it_grows(layer, admin, tab):
+    def queries(names):
+        add(layer, *names)
+        labels.add_labels(layer=layer, names=names)
+        for name in names:
+            guidelines.write(layer=layer, text=name)
+            user = member(layer, name)
+            annotations.skip(annotation=queue.next_annotation(layer=layer, user=user))
+            if tab == "workflow/":
+                batches.create(layer=layer, fields=BatchFields(name=name, people=[name]))
+        member(layer, "idle")
+        with CaptureQueriesContext(connection) as asked:
+            assert admin.get(SETTINGS + tab).status_code == 200
+        return len(asked)
+
+    assert queries(["a"]) == queries(list("bcdef"))
+
+
+def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(layer, admin):
+    path = f"{SETTINGS}labels/{layer.labels.get(name='LOC').id}/"
+    form = {"name": "<b>Place", "key": "s", "color": 1, "attribute0-kind": "choice"}
+    page = admin.post(path, form).content.decode()
+    assert "already means “skip”" in page
+    assert 'value="&lt;b&gt;Place"' in page
+    negated = {"attribute0-name": "negated", "attribute0-choices": "no\r\nyes"}
+    admin.post(path, form | negated | {"key": "P", "attribute0-default": "No"})
+    label = layer.labels.get(name="<b>Place", key="p")
+    assert label.attributes == [
+        {"name": "negated", "kind": "choice", "choices": ["no", "yes"], "default": "no"}
+    ]
+    assert "<b>Place" not in admin.get(SETTINGS).content.decode()
+
+
+def test_guidelines_changed_meanwhile_are_shown_before_they_are_replaced(layer, admin):
+    guidelines.write(layer=layer, text="Their rule.")
+    page = admin.post(f"{SETTINGS}guidelines/", {"text": "Mine.", "based_on": 0})
+    assert "<ins>Their rule.</ins>" in page.content.decode()
+    assert guidelines.text_of(layer) == "Their rule."
+    form = page.context["form"]
+    admin.post(f"{SETTINGS}guidelines/", {name: form[name].value() for name in form.fields})
+    assert guidelines.text_of(layer) == "Mine."
+
+
+def test_rules_and_the_project_are_saved_from_their_tabs(layer, admin):
+    moved = admin.post(f"{SETTINGS}layer/", {"name": "names", "snap": "on", "blind_share": "12.5"})
+    assert moved.url == "/p/notes/names/settings/layer/"
+    admin.post("/p/notes/names/settings/project/", {"name": "Notes", "day_first": "False"})
+    saved = Layer.objects.get()
+    assert (saved.snap, saved.edge_punctuation, saved.blind_share) == (True, False, 0.125)
+    assert (saved.project.name, saved.project.day_first) == ("Notes", False)
