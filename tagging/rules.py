@@ -1,7 +1,7 @@
 """A layer's rules for spans. Every door checks them here."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,12 +21,21 @@ class Rules:
     def needs_tokens(self) -> bool:
         return self.snap or self.one_token
 
-    def check(self, text: str, spans: Sequence[Span], tokens: Sequence[Offsets] = ()) -> None:
-        """Raise an InputError that names the first span to break a rule, and the rule."""
+    def check(
+        self,
+        text: str,
+        spans: Sequence[Span],
+        tokens: Sequence[Offsets] = (),
+        standing: Collection[Offsets] = (),
+    ) -> None:
+        """Raise an InputError that names the first span to break a rule, and the rule.
+
+        The `standing` ranges were marked earlier, and stay where they are if tokens have moved.
+        """
         for span in spans:
             self._check_edges(text, span)
         if self.needs_tokens:
-            self._check_tokens(text, spans, tokens)
+            self._check_tokens(text, [s for s in spans if (s.start, s.end) not in standing], tokens)
         if len(spans) > 1:
             self._check_neighbours(text, spans)
 

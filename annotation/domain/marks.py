@@ -34,7 +34,7 @@ def checked(task: Task, sent: Sequence[Span], *, before: Collection[Span] = ()) 
             span = fitted(text, span, label)
         spans.append(span)
     tokens = segments.of_task(task).tokens if layer.rules.needs_tokens else ()
-    layer.rules.check(text, spans, tokens)
+    layer.rules.check(text, spans, tokens, {(start, end) for start, end, _ in standing})
     return sorted(spans)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
-from django.db.models.functions import Length
 from msgspec.structs import replace
 
 from annotation.domain import evidence, gold, segments
@@ -17,9 +16,6 @@ from annotation.models.snapshot import snapshot
 from tagging.records import Record, Work
 from tagging.spans import Span
 from tagging.text.segmentation import Segments
-
-CHUNK_TASKS = 500
-CHUNK_CHARACTERS = 500_000
 
 _COLUMNS = (
     *("id", "state", "wanted", "imported", "base_version", "unasked", "tokenization_id"),
@@ -57,25 +53,8 @@ def chunks(
     progress: Progress | None = None,
 ) -> Iterator[dict[int, Record]]:
     tasks = layer.tasks.all() if tasks is None else tasks
-    total, done = tasks.count() if progress else 0, 0
-    for ids in _id_chunks(tasks):
+    for ids in bulk.text_chunks(tasks, "document__text", by="document_id", progress=progress):
         yield load(layer, ids, parts)
-        done += len(ids)
-        if progress:
-            progress(done / max(total, done))
-
-
-def _id_chunks(tasks: QuerySet[Task]) -> Iterator[list[int]]:
-    """The tasks' ids in the order of import, so many at a time that their texts stay small."""
-    for ids in bulk.id_chunks(tasks, CHUNK_TASKS, by="document_id"):
-        sizes = dict(Task.objects.filter(id__in=ids).values_list("id", Length("document__text")))
-        chunk, size = [], 0
-        for pk in ids:
-            chunk.append(pk)
-            size += sizes.get(pk, 0)
-            if size >= CHUNK_CHARACTERS or pk == ids[-1]:
-                yield chunk
-                chunk, size = [], 0
 
 
 def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> dict[int, Record]:

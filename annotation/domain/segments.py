@@ -1,13 +1,23 @@
 """Documents' tokens and sentences: computed on first need, and stored from then on."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from django.db import transaction
+from django.db.models import QuerySet
 
-from annotation.models import Normalization, Project, Segmentation, Task, Tokenization, bulk
+from annotation.domain.jobs import Progress
+from annotation.models import (
+    Document,
+    Normalization,
+    Project,
+    Segmentation,
+    Task,
+    Tokenization,
+    bulk,
+)
 from annotation.models.packing import to_json
 from tagging.records import Record
 from tagging.spans import Offsets
@@ -47,18 +57,31 @@ def pack_supplied(record: Record) -> str:
     return to_json((record.tokens, record.sentences)) if record.tokens else ""
 
 
-def compute(tokenization: Tokenization, source: Source) -> Segments:
+def compute(segmenter: Segmenter, source: Source) -> Segments:
     given = _supplied.decode(source.supplied) if source.supplied else (None, None)
-    return tokenization.segmenter.segment(source.text, *given)
+    return segmenter.segment(source.text, *given)
+
+
+def sources_in(
+    documents: QuerySet[Document], progress: Progress | None = None
+) -> Iterator[dict[int, Source]]:
+    """The documents by id, a bounded amount of text at a time."""
+    for ids in bulk.text_chunks(documents, "text", progress=progress):
+        rows = Document.objects.filter(id__in=ids).values_list("id", "text", "supplied")
+        yield {pk: Source(text, supplied) for pk, text, supplied in rows}
+
+
+def stored(tokenization: Tokenization, document_ids: Collection[int]) -> dict[int, Segments]:
+    rows = Segmentation.objects.filter(tokenization=tokenization, document_id__in=document_ids)
+    return {pk: _stored.decode(row) for pk, row in rows.values_list("document_id", "segments")}
 
 
 def of_documents(tokenization: Tokenization, sources: Mapping[int, Source]) -> dict[int, Segments]:
     """The segments of the documents with these ids."""
-    stored = Segmentation.objects.filter(tokenization=tokenization, document_id__in=sources)
-    found = {pk: _stored.decode(row) for pk, row in stored.values_list("document_id", "segments")}
+    found = stored(tokenization, sources)
     rows = []
     for pk in sources.keys() - found.keys():
-        found[pk] = compute(tokenization, sources[pk])
+        found[pk] = compute(tokenization.segmenter, sources[pk])
         if not _is_as_supplied(tokenization, sources[pk]):
             segments = to_json(found[pk])
             rows.append(

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain import jobs, segments
 from annotation.domain.routines import Routine
-from annotation.models import Document, Job, Project, Segmentation, bulk
+from annotation.models import Document, Job, Project, Segmentation
 
 
 def untokenized(project: Project) -> QuerySet[Document]:
@@ -15,14 +15,9 @@ def untokenized(project: Project) -> QuerySet[Document]:
 @jobs.job("Tokenizing")
 def tokenize(job: Job, progress: jobs.Progress) -> jobs.Result:
     assert job.project is not None
-    documents = untokenized(job.project)
-    total, done = documents.count(), 0
-    for ids in bulk.id_chunks(documents):
-        rows = Document.objects.filter(id__in=ids).values_list("id", "text", "supplied")
-        sources = {pk: segments.Source(text, supplied) for pk, text, supplied in rows}
-        segments.of_documents(job.project.tokenization, sources)
-        done += len(ids)
-        progress(done / max(total, done))
+    done = 0
+    for sources in segments.sources_in(untokenized(job.project), progress):
+        done += len(segments.of_documents(job.project.tokenization, sources))
     return {"documents": done}
 
 

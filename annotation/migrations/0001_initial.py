@@ -1041,6 +1041,28 @@ class Migration(migrations.Migration):
                 to="annotation.tokenization",
             ),
         ),
+        migrations.CreateModel(
+            name="Vocabulary",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("serialized", models.TextField()),
+                ("documents", models.PositiveIntegerField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="vocabulary",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="label",
             constraint=models.UniqueConstraint(

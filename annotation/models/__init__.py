@@ -10,7 +10,7 @@ from annotation.models.projects import Membership, Project, Role
 from annotation.models.releases import Release
 from annotation.models.taggers import Suggestion, TaggerVersion
 from annotation.models.tasks import Annotation, Batch, Task
-from annotation.models.tokenizations import Normalization, Segmentation, Tokenization
+from annotation.models.tokenizations import Normalization, Segmentation, Tokenization, Vocabulary
 
 __all__ = [
     "Action",
@@ -40,4 +40,5 @@ __all__ = [
     "Task",
     "Tokenization",
     "User",
+    "Vocabulary",
 ]

@@ -1,11 +1,13 @@
 """Writing many rows without making a model object for each, which is most of the ORM's cost."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.functions import Length
 
 COPY_FROM = 50  # rows; below it, setting up PostgreSQL's COPY costs more than it saves
+CHUNK_CHARACTERS = 500_000
 
 Row = Mapping[str, Any]
 M = TypeVar("M", bound=models.Model)
@@ -77,6 +79,29 @@ def id_chunks(rows: models.QuerySet[M], size: int = 500, by: str = "id") -> Iter
     while chunk:
         yield [pk for pk, _ in chunk]
         chunk = list(page.filter(**{f"{by}__gt": chunk[-1][1]})[:size])
+
+
+def text_chunks(
+    rows: models.QuerySet[M],
+    text: str,
+    by: str = "id",
+    progress: Callable[[float], None] | None = None,
+    size: int = 500,
+) -> Iterator[list[int]]:
+    """As `id_chunks`, but so few at a time that the texts in the column `text` stay small."""
+    total, done = rows.count() if progress else 0, 0
+    for ids in id_chunks(rows, size, by):
+        sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Length(text)))
+        chunk, length = [], 0
+        for pk in ids:
+            chunk.append(pk)
+            length += sizes.get(pk, 0)
+            if length >= CHUNK_CHARACTERS or pk == ids[-1]:
+                yield chunk
+                done += len(chunk)
+                chunk, length = [], 0
+                if progress:
+                    progress(done / max(total, done))
 
 
 def delete(model: type[models.Model], ids: Sequence[int]) -> None:

@@ -43,3 +43,12 @@ class Segmentation(models.Model):
         constraints = [
             models.UniqueConstraint("document", "tokenization", name="one_segmentation_a_version")
         ]
+
+
+class Vocabulary(models.Model):
+    """A byte-pair vocabulary learned from a project's text."""
+
+    project = models.OneToOneField("Project", models.CASCADE, related_name="vocabulary")
+    serialized = models.TextField()  # a Hugging Face tokenizer.json
+    documents = models.PositiveIntegerField()
+    created = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,128 @@
+"""The Text screen: the playground, the versions and the subword vocabulary."""
+
+from typing import Any
+
+import msgspec
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotation.api.bodies import from_text
+from annotation.domain import jobs, playground, retokenizing, token_edits
+from annotation.domain.playground import LONGEST_SAMPLE, Sample, VocabularySize
+from annotation.domain.retokenizing import TextChange
+from annotation.models import Job, Layer, Role, Vocabulary
+from annotation.views.pages import PageRequest, Screen, go_to, page
+from tagging.errors import InputError
+from tagging.text.segmentation import STEPS, TOKENIZERS
+
+EXAMPLE = "Dr. Smith prescribed 2.5 mg at 8 a.m. The patient can’t pay until ZX-47 is renewed."
+SHOWN_MERGES = 600
+
+
+@page(Role.ADMIN)
+def try_text(request: PageRequest, layer: Layer) -> HttpResponse:
+    """The text is posted, so that it stays out of addresses and their logs."""
+    text = request.POST.get("text", EXAMPLE).replace("\r\n", "\n")[:LONGEST_SAMPLE]
+    change = _change(request.POST) if request.POST else TextChange()
+    subwords = request.POST.get("subwords", "").strip() if request.user.is_admin else ""
+    context = _choices(layer, TextChange()) | {"text": text, "longest": LONGEST_SAMPLE}
+    try:
+        context["cuttings"] = playground.cut(layer.project, Sample(text, change, subwords))
+    except InputError as error:
+        context["error"] = error
+    return render(request, "text/cuttings.html" if request.POST else "text/try.html", context)
+
+
+@page(Role.ADMIN)
+def versions(request: PageRequest, layer: Layer) -> HttpResponse:
+    project = layer.project
+    if request.method == "POST":
+        try:
+            job = retokenizing.new_job(
+                project=project, change=_change(request.POST), by=request.user
+            )
+            jobs.start(job)
+        except InputError as error:
+            messages.error(request, str(error))
+        return go_to("text-versions", layer)
+    latest = _latest(layer, retokenizing.retokenize)
+    previewed = latest and latest.params.get("dry_run")
+    asked = msgspec.convert(latest.params, TextChange) if latest and previewed else TextChange()
+    context = _choices(layer, asked) | {
+        "versions": retokenizing.versions(project),
+        "job": latest,
+        "asked": asked,
+        "moving": _latest(layer, token_edits.look_again),
+        "left_behind": token_edits.left_behind(layer).count() if layer.token_tags else 0,
+    }
+    return render(request, "text/versions.html", context)
+
+
+@page(Role.ADMIN)
+@require_POST
+def look_again(request: PageRequest, layer: Layer) -> HttpResponse:
+    jobs.start(token_edits.look_again.new(layer=layer, by=request.user))
+    return go_to("text-versions", layer)
+
+
+@page(Role.ADMIN)
+def vocabulary(request: PageRequest, layer: Layer) -> HttpResponse:
+    project = layer.project
+    if request.method == "POST":
+        try:
+            params = {"size": from_text(request.POST.dict(), VocabularySize).size}
+            jobs.start(
+                playground.learn_vocabulary.new(project=project, by=request.user, params=params)
+            )
+        except InputError as error:
+            messages.error(request, str(error))
+        return go_to("text-vocabulary", layer)
+    learned = Vocabulary.objects.filter(project=project).first()
+    merges = playground.merges(learned) if learned else []
+    context = {
+        "job": _latest(layer, playground.learn_vocabulary),
+        "vocabulary": learned,
+        "count": len(merges),
+        "merges": merges[:SHOWN_MERGES],
+    }
+    return render(request, "text/vocabulary.html", context)
+
+
+def _change(form: QueryDict) -> TextChange:
+    dry_run = "apply" not in form
+    if (version := form.get("version", "")).isdecimal():
+        return TextChange(version=int(version), dry_run=dry_run)
+    return TextChange(
+        normalize=form.getlist("normalize"),
+        tokenizer=form.get("tokenizer"),
+        abbreviations=form.get("abbreviations", "").replace(",", " ").split(),
+        language=form.get("language", "").strip(),
+        dry_run=dry_run,
+    )
+
+
+def _choices(layer: Layer, change: TextChange) -> dict[str, Any]:
+    """What the form of settings shows. The steps in use come first, in the order they run in."""
+    steps, tokenizer, settings = retokenizing.arguments(layer.project, change)
+    in_order = dict.fromkeys([*steps, *STEPS])
+    return {
+        "steps": [(name, STEPS[name].description, name in steps) for name in in_order],
+        "tokenizers": TOKENIZERS,
+        "chosen": {"steps": steps, "tokenizer": tokenizer, **settings},
+    }
+
+
+def _latest(layer: Layer, kind: jobs.Kind) -> Job | None:
+    return layer.project.jobs.filter(kind=kind.name).order_by("id").last()
+
+
+layer_urlpatterns = [
+    path("text/", try_text, name="text"),
+    path("text/versions/", versions, name="text-versions"),
+    path("text/versions/look-again", look_again, name="look-again"),
+    path("text/vocabulary/", vocabulary, name="text-vocabulary"),
+]
+SCREENS = [Screen("Text", "text", Role.ADMIN, order=70)]
