@@ -1,0 +1,26 @@
+"""Each annotator's scores against the gold, typical errors and pace, kept fresh by a routine."""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef
+
+from annotation.domain import jobs, records
+from annotation.domain.records import Part
+from annotation.domain.routines import Routine
+from annotation.models import Annotation, Job
+
+
+@jobs.job("Scoring the annotators")
+def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
+    from tagging.metrics.annotators import annotators
+
+    layer = job.layer
+    assert layer is not None
+    worked = layer.tasks.filter(Exists(Annotation.objects.filter(task=OuterRef("id"))))
+    stream = records.stream(layer, worked, Part.TOKENS | Part.WORK, progress)
+    reports = annotators(record for _, record in stream)
+    return {"annotators": [{"name": name, **report} for name, report in reports.items()]}
+
+
+ROUTINE = Routine(measure, rest=timedelta(seconds=5))
+ROUTINES = [ROUTINE]
