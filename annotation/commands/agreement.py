@@ -17,9 +17,7 @@ from annotation.commands._running import (
 )
 
 MOST_PAIRS = 20  # that are printed; --json has them all
-MEASURES = {
-    "mean_pair_f1": "Mean over pairs",
-    "overlap_f1": "Overlap F1",
+CORRECTED = {
     "token_kappa": "Cohen's kappa on tokens",
     "fleiss_kappa": "Fleiss's kappa on tokens",
     "token_alpha": "Krippendorff's alpha on tokens",
@@ -47,8 +45,14 @@ def _paragraphs(report: Mapping[str, Any]) -> Iterator[str]:
     )
     if not report["documents"]:
         return
-    measures = [[title, figure(report[key])] for key, title in MEASURES.items()]
-    yield table([*measures, ["Values", figure(report["values"]["agreement"])]])
+    yield table(
+        [
+            ["Mean F1 over pairs", figure(report["mean_pair_f1"])],
+            ["Overlap F1", figure(report["overlap_f1"])],
+            ["Equal values", figure(report["values"]["agreement"])],
+            *([title, _coefficient(report[key])] for key, title in CORRECTED.items()),
+        ]
+    )
     kinds = [[kind, f"{each['count']:,}"] for kind, each in report["kinds"].items()]
     yield table([["Disagreements", "count"], *kinds])
     yield _by("Label", "spans", report["labels"])
@@ -59,6 +63,10 @@ def _paragraphs(report: Mapping[str, Any]) -> Iterator[str]:
     for key in ("batches", "versions", "suggestions"):
         if len(report[key]) > 1:
             yield _by(key.capitalize(), "documents", {each["title"]: each for each in report[key]})
+
+
+def _coefficient(value: float | None) -> str:
+    return figure(None) if value is None else f"{value:.3f}"
 
 
 def _by(title: str, unit: str, parts: Mapping[str, Mapping[str, Any]]) -> str:

@@ -75,11 +75,12 @@ def slices_of(task_ids: Collection[int]) -> dict[int, set[str]]:
 
 
 def _named(ways: set[tuple[int, object, str]]) -> set[str]:
-    names = set()
-    for kind, values in zip(("batch", "version", "suggestions"), zip(*ways, strict=True), strict=True):
-        value = IMPORTED if IMPORTED in values else MIXED if len(set(values)) > 1 else values[0]
-        names.add(f"{kind}:{value}")
-    return names
+    batches, versions, helped = map(set, zip(*ways, strict=True))
+    return {f"batch:{_one(batches)}", f"version:{_one(versions)}", f"suggestions:{_one(helped)}"}
+
+
+def _one(values: set[object]) -> object:
+    return IMPORTED if IMPORTED in values else MIXED if len(values) > 1 else values.pop()
 
 
 def _sliced(layer: Layer, progress: jobs.Progress) -> Iterator[tuple[Record, set[str]]]:

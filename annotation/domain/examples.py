@@ -56,6 +56,10 @@ class Side(msgspec.Struct):
     annotators: list[str]  # nobody stands for the gold
     spans: list[Span]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.spans
+
 
 class Example(msgspec.Struct):
     """A place in a document. `text` begins at `offset`, and all offsets count in the document."""
