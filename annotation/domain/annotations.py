@@ -9,7 +9,7 @@ from django.db.models import Case, Value, When
 from django.utils import timezone
 from msgspec.structs import replace
 
-from annotation.domain import gold, marks, queue, rechecks, records, segments, workspace
+from annotation.domain import gold, marks, queue, rechecks, records, reviews, segments, workspace
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.shares import Share
@@ -90,7 +90,8 @@ def save(
     spans = marks.checked(task, spans, before=before)
     if offer_values:
         spans = workspace.with_offered_values(task, spans)
-    submitted = submit or annotation.state == Annotation.State.SUBMITTED
+    was_submitted = annotation.state == Annotation.State.SUBMITTED
+    submitted = submit or was_submitted
     changes: dict[str, Any] = {
         "spans": labels.pack(spans),
         "state": Annotation.State.SUBMITTED if submitted else Annotation.State.DRAFT,
@@ -114,6 +115,8 @@ def save(
             removed=labels.rows(sorted(set(before) - set(spans))),
         )
         if submitted:
+            if not annotation.hidden_check and (spans != before or not was_submitted):
+                reviews.notice_change(task)
             gold.refresh(layer, [task.id])
             if not annotation.hidden_check and (annotation.note or any(s.comment for s in spans)):
                 Task.objects.filter(id=task.id).update(flagged=True)
