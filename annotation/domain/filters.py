@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
 
 from annotation.domain.phrases import Phrase
-from annotation.models import Annotation, GoldSpan, Layer, Task
+from annotation.models import Annotation, Document, GoldSpan, Layer, Task
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.lookups import HasEntry
 from tagging.errors import InputError
@@ -48,39 +48,38 @@ class Filters(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def as_query(self) -> dict[str, str]:
         """The filters that are set, as the fields of a query string."""
-        every = zip(Filters.__struct_encode_fields__, msgspec.structs.astuple(self), strict=False)
+        every = zip(self.__struct_encode_fields__, msgspec.structs.astuple(self), strict=True)
         return {name: "true" if value is True else str(value) for name, value in every if value}
 
 
-def tasks_for(layer: Layer, filters: Filters) -> QuerySet[Task]:
+def tasks_for(
+    layer: Layer, filters: Filters, between: tuple[int, int] | None = None
+) -> QuerySet[Task]:
+    """`between` is the first and the last id of the documents to look at."""
     equal = {
         "state": filters.state,
         "flagged": filters.flagged,
         "id__in": filters.ids and filters.ids.split(","),
         "batch__name": filters.batch,
-        "document__group": filters.group,
-        "document__source_id": filters.source,
+        "document__id__range": between,
     }
     tasks = layer.tasks.filter(**{column: value for column, value in equal.items() if value})
-    if filters.split:
-        tasks = tasks.filter(document__split="" if filters.split == NO_SPLIT else filters.split)
-    if filters.q:
-        named = Q(document__external_id=filters.q)
-        tasks = tasks.filter(named | Phrase(filters.q).within("document__text"))
-    if filters.meta:
-        key, _, value = filters.meta.partition("=")
-        tasks = tasks.filter(HasEntry(F("document__meta"), (key.strip(), value.strip())))
+    if wanted := _of_the_document(filters):
+        # Told the range twice, PostgreSQL can read both tables in order and side by side.
+        documents = Document.objects.filter(wanted, Q(id__range=between) if between else Q())
+        tasks = tasks.filter(Exists(documents.filter(id=OuterRef("document"))))
     if filters.annotator:
         theirs = Annotation.objects.filter(
             annotator__username=filters.annotator, state=Annotation.State.SUBMITTED
         )
         tasks = tasks.filter(Exists(theirs.filter(task=OuterRef("id"))))
     if filters.about_spans:
-        tasks = tasks.filter(Exists(_gold(layer, filters).filter(task=OuterRef("id"))))
+        tasks = tasks.filter(Exists(gold_for(layer, filters).filter(task=OuterRef("id"))))
     return tasks
 
 
-def _gold(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
+def gold_for(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
+    """The gold spans that the label, span and unknowns filters speak of, in any task."""
     spans = GoldSpan.objects.filter(unknown=True) if filters.unknowns else GoldSpan.objects.all()
     if filters.label:
         label = layer.label_set.by_name.get(filters.label)
@@ -95,3 +94,16 @@ def _gold(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
         rest = Q(end__gt=F("start") + PHRASE_LENGTH) & Exists(long.filter(phrase.within("quote")))
         spans = spans.filter(phrase.within("phrase") | rest)
     return spans
+
+
+def _of_the_document(filters: Filters) -> Q:
+    equal = {"group": filters.group, "source_id": filters.source}
+    wanted = Q(**{column: value for column, value in equal.items() if value})
+    if filters.split:
+        wanted &= Q(split="" if filters.split == NO_SPLIT else filters.split)
+    if filters.q:
+        wanted &= Q(external_id=filters.q) | Phrase(filters.q).within("text")
+    if filters.meta:
+        key, _, value = filters.meta.partition("=")
+        wanted &= Q(HasEntry(F("meta"), (key.strip(), value.strip())))
+    return wanted

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.domain import conflicts, evidence
 from annotation.domain.evidence import Evidence
@@ -33,18 +34,18 @@ def store(layer: Layer, tasks: Mapping[int, Evidence]) -> None:
     bulk.update(Task, {pk: _counters(tasks[pk], outcomes[pk]) for pk in tasks})
 
 
-def of_tasks(layer: Layer, task_ids: Collection[int]) -> dict[int, dict[Span, Basis]]:
+def of_tasks(layer: Layer, task_ids: Collection[int], *only: Q) -> dict[int, dict[Span, Basis]]:
     """Each task's gold so far, in order, with how each span came to be."""
     found: dict[int, dict[Span, Basis]] = defaultdict(dict)
-    for _, task_id, span, basis, _ in _stored(layer, task_ids):
+    for _, task_id, span, basis, _ in _stored(layer, task_ids, *only):
         found[task_id][span] = Basis(basis)
     return defaultdict(dict, {pk: dict(sorted(gold.items())) for pk, gold in found.items()})
 
 
 def _stored(
-    layer: Layer, task_ids: Collection[int]
+    layer: Layer, task_ids: Collection[int], *only: Q
 ) -> Iterator[tuple[int, int, Span, str, int | None]]:
-    rows = GoldSpan.objects.filter(task_id__in=task_ids).values_list(
+    rows = GoldSpan.objects.filter(*only, task_id__in=task_ids).values_list(
         "id", "task_id", "start", "end", "label_id", "details", "basis"
     )
     span = layer.label_set.span

@@ -2,13 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 
+import regex
 from django.db.models import F, Q
 
 from annotation.models.lookups import Like
+from tagging.spans import Range
+from tagging.text.graphemes import MARK
+from tagging.text.words import LETTER
 
 _LAST_CASED = 0x1E943  # Adlam's last small letter
+_MID_WORD = regex.compile(rf"(?<=[{LETTER}{MARK}]){LETTER}|[{MARK}]", regex.VERSION1)
 
 
 class Phrase:
@@ -18,6 +24,15 @@ class Phrase:
         forms = (unicodedata.normalize("NFD", text), unicodedata.normalize("NFC", text), text)
         self._spellings = list(dict.fromkeys(forms))
         self.pattern = re.compile("|".join(map(_regex, self._spellings)))
+
+    def places(self, text: str, offset: int = 0, *, inside: bool = False) -> Iterator[Range]:
+        """Where it occurs as whole words or, with `inside`, at all. No two overlap."""
+        while match := self.pattern.search(text, offset):
+            if inside or not any(_MID_WORD.match(text, edge) for edge in match.span()):
+                yield Range(*match.span())
+                offset = match.end()
+            else:
+                offset = match.start() + 1
 
     def within(self, column: str) -> Q:
         """The rows whose column holds the phrase."""

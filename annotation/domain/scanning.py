@@ -1,0 +1,58 @@
+"""Going through a layer's documents in short strides, so that a request can stop in time.
+
+No index can answer a search for any piece of text without slowing every import. So a request
+reads for a moment and says how far it came, and the next one goes on from there.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotation.domain.filters import Filters, tasks_for
+from annotation.models import Layer, Task
+
+REQUEST_SECONDS = 0.1  # after which a request begins no further stride
+STRIDE_SECONDS = 0.04
+FIRST_STRIDE, LONGEST_STRIDE = 2500, 40_000  # in documents' ids
+
+
+class Stretch(NamedTuple):
+    tasks: QuerySet[Task]  # those in it that pass the filters, in order
+    reached: int  # the id of the document that it ends at
+    share: float  # of the layer that lies behind it; 1 at the end, and only there
+
+
+class Deadline:
+    def __init__(self) -> None:
+        self._end = time.perf_counter() + REQUEST_SECONDS
+
+    @property
+    def passed(self) -> bool:
+        return time.perf_counter() > self._end
+
+
+def stretches(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Stretch]:
+    """The layer from the document after that one to its end. There is always one stretch."""
+    ids = layer.tasks.order_by("document_id").values_list("document_id", flat=True)
+    before, last = (ids.first() or 1) - 1, ids.last() or 0
+    after = max(after, before)
+    for size in strides(FIRST_STRIDE, LONGEST_STRIDE):
+        reached = min(after + size, last)
+        tasks = tasks_for(layer, filters, between=(after + 1, reached)).order_by("document_id")
+        yield Stretch(
+            tasks, reached, 1 if reached == last else (reached - before) / (last - before)
+        )
+        if reached == last:
+            return
+        after = reached
+
+
+def strides(size: int, longest: int) -> Iterator[int]:
+    """Sizes that follow how long the caller took over the last: documents differ in length."""
+    while True:
+        began = time.perf_counter()
+        yield size
+        factor = STRIDE_SECONDS / max(time.perf_counter() - began, STRIDE_SECONDS / 4)
+        size = min(longest, max(1, int(size * factor)))

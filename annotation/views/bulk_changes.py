@@ -1,0 +1,101 @@
+"""A bulk change, from its preview to its undo. Each stage is a job, and has that job's page."""
+
+import msgspec
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotation.api.bodies import from_text
+from annotation.domain import access, bulk_changes, steps, tasks
+from annotation.domain.bulk_changes import BulkChange
+from annotation.domain.concordance import Occurrences
+from annotation.domain.filters import Filters
+from annotation.models import Job, Layer, Role
+from annotation.views.documents import address
+from annotation.views.pages import PageRequest, go_to, page
+from tagging.errors import InputError
+
+# The form's field that says "to what", for each thing that needs one.
+TO = {"relabel": "to_label", "mark": "to_label", "trim": "words", "move": "to_batch"}
+
+
+@page(Role.ADJUDICATOR)
+@require_POST
+def begin(request: PageRequest, layer: Layer) -> HttpResponse:
+    """The result's filters are in the query string, and the form says what to do to which rows."""
+    form, query = request.POST, request.GET.dict()
+    in_concordance, do = "concordance" in form, form.get("do", "")
+    ticked = ",".join(form.getlist("ticked"))
+    chosen = query | ({"at" if in_concordance else "ids": ticked} if ticked else {})
+    if in_concordance and ticked:
+        chosen["ids"] = ",".join({each.partition(".")[0] for each in form.getlist("ticked")})
+    if do == "export":
+        return redirect(address("export", layer, chosen))
+    to = form.get(TO[do], "") if do in TO else ""
+    try:
+        fields = chosen | {"do": do, "to": to, "concordance": form.get("concordance", "")}
+        return _start(request, from_text(fields, BulkChange), preview=True)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(address("concordance" if in_concordance else "documents", layer, query))
+
+
+@page(Role.ADJUDICATOR)
+def stage(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    job = access.job(request.user, id)
+    if job.layer_id != layer.id or job.kind not in (bulk_changes.look.name, bulk_changes.make.name):
+        raise Http404
+    change, made = bulk_changes.change_of(job), job.kind == bulk_changes.make.name
+    step = bulk_changes.step_of(job) if made else None
+    if request.method == "POST":
+        if step and not job.active:
+            undo = steps.undo_in_background.new(
+                layer=layer, by=request.user, params={"step": step.id}
+            )
+            tasks.carry_out(undo)
+        elif not made:
+            try:
+                fields = change.as_query() | {"reason": request.POST.get("reason", "")}
+                return _start(request, from_text(fields, BulkChange), preview=False)
+            except InputError as error:
+                messages.error(request, str(error))
+        return go_to("bulk-change", layer, job.id)
+    context = {
+        "job": job,
+        "change": change,
+        "made": made,
+        "edits": change.do not in ("move", "recheck"),
+        "back": _result_of(layer, change),
+        "standing": step and step.decisions.filter(undone=False).exists(),
+        "undoing": step and _undoing(layer, step.id),
+    }
+    return render(request, "documents/bulk_change.html", context)
+
+
+def _start(request: PageRequest, change: BulkChange, *, preview: bool) -> HttpResponse:
+    layer = request.layer
+    access.require(request.user, layer.project_id, change.role)
+    job = bulk_changes.new_job(layer=layer, change=change, preview=preview, by=request.user)
+    return go_to("bulk-change", layer, tasks.carry_out(job).id)
+
+
+def _undoing(layer: Layer, step_id: int) -> Job | None:
+    undos = layer.jobs.filter(kind=steps.undo_in_background.name, params__step=step_id)
+    return undos.order_by("id").last()
+
+
+def _result_of(layer: Layer, change: BulkChange) -> str:
+    """The search or concordance that the change began from."""
+    shape = Occurrences if change.concordance else Filters
+    query = msgspec.convert(msgspec.to_builtins(change), shape).as_query()
+    return address(
+        "concordance" if change.concordance else "documents", layer, query, ids="", at=""
+    )
+
+
+layer_urlpatterns = [
+    path("documents/changes/", begin, name="bulk-changes"),
+    path("documents/changes/<int:id>/", stage, name="bulk-change"),
+]
