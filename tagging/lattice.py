@@ -161,13 +161,13 @@ class Lattice:
             step /= total[:, None]
 
         ahead /= scales[:, None]
-        counts, pairs = np.zeros_like(weights), np.zeros_like(moves)
+        backward = np.ones_like(ahead)
         for before, now in reversed(self._steps):
-            backward = ahead[now] @ moves.T
-            pairs += forward[before].T @ ahead[now]
-            ahead[before] *= backward
-            forward[before] *= backward
-        counts[:-1, :-1] = pairs * moves
+            ahead[before] *= np.matmul(ahead[now], moves.T, out=backward[before])
+        counts, later = np.zeros_like(weights), slice(self._opening.stop, None)
+        earlier = self._rows[self._tokens[later] - 1]
+        counts[:-1, :-1] = moves * (forward.take(earlier, axis=0).T @ ahead[later])
+        forward *= backward
         counts[-1, :-1] = forward[self._opening].sum(axis=0)
         counts[:-1, -1] = forward[self._closing].sum(axis=0)
 

@@ -9,11 +9,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from tagging.lattice import Floats, Ints, Posterior, TagSet
+from tagging.lattice import Floats, Ints, Lattice, Posterior, TagSet
 from tagging.records import Record
 from tagging.spans import Span
 from tagging.taggers.base import Tagger
-from tagging.taggers.sentences import BATCH_CELLS, Sentences
+from tagging.taggers.sentences import LONGEST_SENTENCE, Sentences, batch_tokens
+
+LOOK = 25  # tokens on each side of a cut
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,11 +68,35 @@ class ChainTagger(Tagger):
         return [chances[first:after] for first, after in pairwise(edges)]
 
     def _decode(self, records: Sequence[Record]) -> Iterator[tuple[slice, Ints, Posterior]]:
-        size = min(self.most_tokens, BATCH_CELLS // len(self.tagset))
-        for place, batch in Sentences.of(records).batches(size):
-            emissions = self.emissions(batch)
-            tags = batch.lattice.viterbi(emissions, self.transitions)
-            yield place, tags, batch.lattice.posterior(emissions, self.transitions)
+        for place, lattice, emissions in self._scored(self._shortened(Sentences.of(records))):
+            tags = lattice.viterbi(emissions, self.transitions)
+            yield place, tags, lattice.posterior(emissions, self.transitions)
+
+    def _scored(self, sentences: Sentences) -> Iterator[tuple[slice, Lattice, Floats]]:
+        for place, batch in sentences.batches(min(self.most_tokens, batch_tokens(self.tagset))):
+            yield place, batch.lattice, self.emissions(batch)
+
+    def _shortened(self, sentences: Sentences) -> Sentences:
+        """Long sentences cut into parts, at places where a first look finds no entity."""
+        if max(sentences.lengths, default=0) <= LONGEST_SENTENCE + LOOK:
+            return sentences
+        edges = np.cumsum([0, *sentences.lengths])
+        marks = [
+            at
+            for first, after in pairwise(edges.tolist())
+            for at in range(first + LONGEST_SENTENCE, after - LOOK, LONGEST_SENTENCE)
+        ]
+        cuts = np.array(marks)
+        if not self.token_tags:
+            around = [word for at in marks for word in sentences.words[at - LOOK : at + LOOK]]
+            looks = self._scored(Sentences(around, [2 * LOOK] * len(marks)))
+            paths = [lattice.viterbi(scores, self.transitions) for _, lattice, scores in looks]
+            tags = np.concatenate(paths).reshape(len(marks), -1)
+            # The nearest place between two Os, or failing that, one at an entity's edge.
+            shifts, marked = np.arange(-LOOK, LOOK), tags > 0
+            harm = (marked | np.roll(marked, 1, axis=1)) + 2 * (marked & (tags % 2 == 0))
+            cuts += shifts[(abs(shifts) + LOOK * harm).argmin(axis=1)]
+        return Sentences(sentences.words, np.diff(np.union1d(edges, cuts)).tolist())
 
 
 def _owners(records: Sequence[Record]) -> Ints:

@@ -44,7 +44,7 @@ class Dense:
         scaled = weights * self._scale
         product = np.concatenate([rows @ scaled for _, rows in _widened(self._vectors)])
         own, onward, back = np.hsplit(product - self._centre @ scaled, 3)
-        return own + self._passed(onward, 1) + self._passed(back, -1)
+        return np.asarray(own + self._passed(onward, 1) + self._passed(back, -1))
 
     def gradient(self, errors: Weights) -> Weights:
         errors = np.hstack([errors, self._passed(errors, -1), self._passed(errors, 1)])

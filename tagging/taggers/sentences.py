@@ -16,10 +16,8 @@ from tagging.taggers.settings import Settings
 
 UNKNOWN = -1  # nobody knows this token's tag
 UNASKED = -2  # it is O, or of a label that its record says nothing about
-# Training steps through the longest sentence in every round, so longer ones are cut.
-LONGEST_LESSON = 300
-# A batch holds about this many tokens times tags, which bounds the lattice's memory.
-BATCH_CELLS = 500_000
+# Longer ones are cut: the lattice holds a sentence whole, and takes a step for each of its tokens.
+LONGEST_SENTENCE = 300
 
 
 @dataclass(frozen=True)
@@ -107,9 +105,14 @@ class Lessons:
         return allowed
 
     def batches(self) -> Iterator[tuple[slice, "Lessons"]]:
-        for place, part in self.sentences.batches(BATCH_CELLS // len(self.tagset)):
+        for place, part in self.sentences.batches(batch_tokens(self.tagset)):
             rows = self.unasked_row[place]
             yield place, Lessons(part, self.tagset, self.tags[place], self.unasked, rows)
+
+
+def batch_tokens(tagset: TagSet) -> int:
+    """Few enough to bound the lattice's memory, and enough to fill each of its steps."""
+    return max(500_000 // len(tagset), 5000)
 
 
 def alike_in_length(lengths: Sequence[int], cells: int) -> Iterator[list[int]]:
@@ -143,8 +146,8 @@ def _known_tags(record: Record, tagset: TagSet, outside: int) -> tuple[Aligned, 
 def _cut(tags: list[int], tagset: TagSet) -> list[int]:
     """The lengths of a sentence's parts. No cut falls inside an entity."""
     edges = [0]
-    for at in range(LONGEST_LESSON, len(tags)):
+    for at in range(LONGEST_SENTENCE, len(tags)):
         inside = not tagset.token_tags and tags[at] > 0 and tags[at] % 2 == 0
-        if at - edges[-1] >= LONGEST_LESSON and not inside:
+        if at - edges[-1] >= LONGEST_SENTENCE and not inside:
             edges.append(at)
     return [after - first for first, after in pairwise([*edges, len(tags)])]

@@ -24,7 +24,7 @@ def objective(records):
 
 @pytest.mark.parametrize("records", [TRIPS[::5], TRIPS[::5] + MASKED], ids=["whole", "masked"])
 def test_the_gradient_is_that_of_finite_differences(records, monkeypatch):
-    monkeypatch.setattr(sentences, "BATCH_CELLS", 60)
+    monkeypatch.setattr(sentences, "batch_tokens", lambda _: 12)
     loss, random = objective(records), np.random.default_rng(0)
     point = random.normal(0, 0.2, loss.size).astype(np.float32)
     gradient = loss(point)[1]
@@ -59,6 +59,14 @@ def test_the_rest_of_a_crossing_span_is_unknown():
 def test_a_long_sentence_is_cut_for_training_but_never_inside_a_span():
     lessons = Lessons.of([note("go " * 299 + "[Port Vila|LOC] " + "go " * 400)], Settings())
     assert lessons.sentences.lengths == [301, 300, 100]
+
+
+def test_a_long_sentence_is_tagged_in_parts_that_cut_no_entity():
+    tagger, trip = learn("crf", TRIPS), "Ada Berg flew to Port Vila today "
+    for shift in range(7):  # each token of a trip gets its turn at the first cut
+        text = "today " * shift + trip * 100
+        found = [text[span.start : span.end] for span in tagger.tag_text(text)]
+        assert found == ["Ada Berg", "Port Vila"] * 100
 
 
 def test_parts_of_speech_improve_from_the_baseline_to_the_crf():

@@ -97,7 +97,7 @@ def test_nested_gold_is_learned_as_its_outermost_spans(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "settings", "message"),
+    ("name", "given", "message"),
     [
         ("hmm", {}, "no gold span"),
         ("rules", {}, "no rules yet"),
@@ -105,9 +105,9 @@ def test_nested_gold_is_learned_as_its_outermost_spans(name):
         ("hmm", {"sead": 1}, "unknown field `sead`"),
     ],
 )
-def test_what_cannot_be_learned_says_why(name, settings, message):
+def test_what_cannot_be_learned_says_why(name, given, message):
     with pytest.raises(InputError, match=message):
-        learn(name, [note("all quiet"), note("[Oslo|?]")], settings)
+        learn(name, [note("all quiet"), note("[Oslo|?]")], given)
 
 
 def test_a_file_that_is_cut_short_or_holds_a_pickle_is_refused(tmp_path):

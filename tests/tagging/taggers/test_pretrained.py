@@ -54,7 +54,7 @@ def test_hub_tags_a_token_layer_token_by_token():
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"),
+    ("given", "message"),
     [
         ({}, "needs the setting “model”"),
         ({**NER, "label_map": {"GPE": "PLACE"}}, "Its labels are: LOC, MISC, ORG, PER"),
@@ -62,9 +62,9 @@ def test_hub_tags_a_token_layer_token_by_token():
         ({"model": "not a name"}, "hf download"),
     ],
 )
-def test_a_model_that_will_not_do_says_why(settings, message):
+def test_a_model_that_will_not_do_says_why(given, message):
     with pytest.raises(InputError, match=message):
-        learn("hub", [], settings)
+        learn("hub", [], given)
 
 
 def test_a_folder_without_a_model_says_what_to_put_there(tmp_path):
