@@ -12,7 +12,7 @@ from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import LabelSet, to_json
 from tagging.gold import Dispute, Reading
 from tagging.overlap_index import OverlapIndex
-from tagging.spans import Span
+from tagging.spans import Span, hull
 
 
 class _Row(NamedTuple):
@@ -77,7 +77,8 @@ def _places(disputes: Sequence[Dispute], rows: Sequence[_Row]) -> dict[int, _Row
     pairs = sorted(
         (not row.open, (row.start, row.end) != (dispute.start, dispute.end), at, row)
         for at, dispute in enumerate(disputes)
-        for row in index.at(dispute)
+        # A decided span may stretch a dispute over its neighbour's row, which it must not take.
+        for row in index.at(hull([s for each in dispute.readings if each.by for s in each.spans]))
     )
     places: dict[int, _Row] = {}
     taken = set()

@@ -83,6 +83,8 @@ class Selection:
 
     def records(self, progress: Progress | None = None) -> Iterator[Record]:
         """The records to write, each with the spans that the source names."""
+        if self.options.source == "proposal":
+            proposals.refresh(self.layer)
         tasks = self.tasks()
         if self._for_release or self.options.format == "huggingface":  # a file for each split
             self.held = tasks.filter(document__split=HELD).count()
