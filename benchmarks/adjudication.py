@@ -1,6 +1,6 @@
 """Adjudication through the real program, its API and its page.
 
-`headline` needs GOLDSPAN_CORPORA, and `speed` needs Chromium. Name the parts to run, or none for all.
+`headline` needs GOLDSPAN_CORPORA, and `speed` Chromium. Name the parts to run, or none for all.
 """
 
 import http.client
