@@ -7,16 +7,17 @@ from typing import Literal
 import msgspec
 from django.db.models import QuerySet
 
-from annotation.domain import actions, batches, concordance, jobs, rechecks, steps
+from annotation.domain import actions, batches, concordance, jobs, rechecks, steps, tasks
 from annotation.domain.concordance import Occurrences, Text
 from annotation.domain.edits import Edit, Editor
 from annotation.domain.filters import Words, tasks_for
-from annotation.models import Action, Batch, Job, Layer, Role, Task, User
+from annotation.models import Action, Batch, GoldSpan, Job, Layer, Role, Task, User
 from tagging.errors import InputError
 from tagging.gold import Change
 from tagging.spans import Span, hull
 
 VERB = "gold:changed-in-bulk"
+FEW_SPANS = 3000
 EXAMPLES = 50
 CONTEXT = 60  # characters on either side of an example
 
@@ -75,6 +76,12 @@ def new_job(*, layer: Layer, change: BulkChange, preview: bool, by: User | None 
     return (look if preview else make).new(layer=layer, by=by, params=params)
 
 
+def carry_out(job: Job) -> Job:
+    """At once in a small layer, or else by a worker. A few long documents can hold much gold."""
+    much = GoldSpan.objects.filter(task__layer=job.layer)[FEW_SPANS:].exists()
+    return jobs.start(job) if much else tasks.carry_out(job)
+
+
 def change_of(job: Job) -> BulkChange:
     return msgspec.convert(job.params["change"], BulkChange)
 
@@ -95,13 +102,13 @@ def look(job: Job, progress: jobs.Progress) -> jobs.Result:
             for edit in edits:
                 _add(preview, text, edit)
     else:
-        for tasks in _tasks(layer, change, progress):
+        for chosen in _tasks(layer, change, progress):
             if change.do == "move":
-                fitting = tasks.exclude(batch__name=change.to).count()
+                fitting = chosen.exclude(batch__name=change.to).count()
             else:
-                fitting = tasks.filter(state=Task.State.DONE).count()
+                fitting = chosen.filter(state=Task.State.DONE).count()
             preview.documents += fitting
-            preview.left_out += tasks.count() - fitting
+            preview.left_out += chosen.count() - fitting
     result: jobs.Result = msgspec.to_builtins(preview)
     return result
 
@@ -113,11 +120,11 @@ def make(job: Job, progress: jobs.Progress) -> jobs.Result:
     if editor := _editor(layer, change):
         return _edit(job, layer, change, editor, progress)
     totals: Counter[str] = Counter()
-    for tasks in _tasks(layer, change, progress):
+    for chosen in _tasks(layer, change, progress):
         if change.do == "move":
-            totals["moved"] += batches.move(chosen=tasks, batch=_batch(layer, change), by=job.by)
+            totals["moved"] += batches.move(chosen=chosen, batch=_batch(layer, change), by=job.by)
         else:
-            totals.update(rechecks.send(layer=layer, chosen=tasks, by=job.by)._asdict())
+            totals.update(rechecks.send(layer=layer, chosen=chosen, by=job.by)._asdict())
     return {"documents": totals.total(), **totals}
 
 
@@ -163,9 +170,9 @@ def _edits(
     layer: Layer, change: BulkChange, editor: Editor, progress: jobs.Progress
 ) -> Iterator[tuple[Text, list[Edit]]]:
     for load in concordance.loads(layer, change):
-        tasks = Task.objects.select_related("document").in_bulk([each.task for each in load.texts])
+        by_id = Task.objects.select_related("document").in_bulk([each.task for each in load.texts])
         for text in load.texts:
-            yield text, list(editor.edits(text, tasks[text.task]))
+            yield text, list(editor.edits(text, by_id[text.task]))
         progress(load.share)
 
 

@@ -156,10 +156,10 @@ def _texts(layer: Layer, task_ids: Sequence[int]) -> list[Text]:
     for pk, start, end in conflicts.values_list("task_id", "start", "end"):
         disputes[pk].append(Range(start, end))
     tasks = Task.objects.filter(id__in=task_ids).order_by("document_id")
-    columns = ("id", "document_id", "document__external_id", "state", "document__text")
-    return [
-        Text(*row, list(settled[row[0]]), disputes[row[0]]) for row in tasks.values_list(*columns)
-    ]
+    rows = tasks.values_list(
+        "id", "document_id", "document__external_id", "state", "document__text"
+    )
+    return [Text(*row, list(settled[row[0]]), disputes[row[0]]) for row in rows]
 
 
 def _reading(place: Range, spans: Sequence[Span]) -> str:

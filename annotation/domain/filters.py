@@ -70,7 +70,9 @@ def tasks_for(
         tasks = tasks.filter(Exists(documents.filter(id=OuterRef("document"))))
     if filters.annotator:
         theirs = Annotation.objects.filter(
-            annotator__username=filters.annotator, state=Annotation.State.SUBMITTED
+            annotator__username=filters.annotator,
+            state=Annotation.State.SUBMITTED,
+            hidden_check=False,
         )
         tasks = tasks.filter(Exists(theirs.filter(task=OuterRef("id"))))
     if filters.about_spans:

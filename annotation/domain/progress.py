@@ -9,7 +9,7 @@ import msgspec
 from django.db.models import Count, DateField, F, Func, QuerySet, Sum
 from django.utils import timezone
 
-from annotation.domain import jobs, tasks
+from annotation.domain import agreement, jobs, tasks
 from annotation.domain.routines import Routine
 from annotation.models import Annotation, Decision, GoldSpan, Job, Layer, Task
 
@@ -98,13 +98,16 @@ def count_activity(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 def _count(layer: Layer) -> Activity:
     now = timezone.now()
-    work = Annotation.objects.filter(task__layer=layer, state=Annotation.State.SUBMITTED)
+    work = agreement.counted().filter(task__layer=layer)
     decided = Decision.objects.filter(task__layer=layer, undone=False, bulk=False)
     gold = GoldSpan.objects.filter(task__layer=layer)
     since = now - timedelta(DAYS_KEPT)
     submitted = _by_day(work, "submitted_at", since)
     # A decision that came from a file has no action, and no time of its own.
     settled = _by_day(decided.exclude(action=None), "created", since)
+    labels: Counter[str] = Counter()
+    for name, count in _tally(gold.filter(unknown=False), "label__name").items():
+        labels[layer.label_set.by_name[name].name] += count  # a merged label counts as its heir
     waiting = layer.tasks.filter(state=Task.State.OPEN)
     return Activity(
         counted=now,
@@ -112,7 +115,7 @@ def _count(layer: Layer) -> Activity:
         people=_people(work, decided),
         annotations=work.count(),
         annotations_left=waiting.aggregate(n=Sum(F("wanted") - F("submitted"), default=0))["n"],
-        labels=dict(_tally(gold.filter(unknown=False), "label__name").most_common()),
+        labels=dict(labels.most_common()),
         unknowns=gold.filter(unknown=True).count(),
         flagged=layer.tasks.filter(flagged=True).count(),
         splits=dict(_tally(layer.tasks.filter(state=Task.State.DONE), "document__split")),
@@ -126,7 +129,7 @@ def _people(work: QuerySet[Annotation], decided: QuerySet[Decision]) -> list[Con
         people[name] = Contribution(name, count, hours=seconds / 3600)
     for name, count in _tally(decided.exclude(by=None), "by__username").items():
         people.setdefault(name, Contribution(name)).decisions = count
-    return sorted(people.values(), key=lambda each: (-each.annotations - each.decisions, each.name))
+    return sorted(people.values(), key=lambda each: (-each.annotations, -each.decisions, each.name))
 
 
 def _by_day(rows: QuerySet[Any], column: str, since: datetime) -> Counter[date]:

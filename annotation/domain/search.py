@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import msgspec
-from django.db.models import Min, Q
+from django.db.models import F, Min, Q
 from django.db.models.functions import Substr
 
-from annotation.domain import gold, scanning
+from annotation.domain import agreement, gold, scanning
 from annotation.domain.filters import Filters, gold_for
 from annotation.domain.phrases import Phrase
-from annotation.models import Annotation, Layer, Task
+from annotation.models import Layer, Task
 from tagging.spans import Range, Span
 
 EXCERPT_LENGTH = 260
 LEAD = 70  # characters before the match
+_COLUMNS = (
+    *("id", "text", "state", "flagged", "open_conflicts", "batch__name"),
+    *("document__external_id", "document__split", "document__group"),
+)
 
 
 class Found(msgspec.Struct):
@@ -65,24 +69,34 @@ def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
 
 
 def rows(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> list[DocumentRow]:
-    tasks = Task.objects.filter(id__in=task_ids).order_by("document_id")
     searched = filters.q or filters.about_spans
-    text = "document__text" if searched else Substr("document__text", 1, EXCERPT_LENGTH + 1)
-    described = ("state", "document__split", "document__group", "batch__name", "flagged")
-    columns = ("id", "document__external_id", *described, "open_conflicts")
-    first_spans = _first_spans(layer, filters, task_ids)
-    annotators = _annotators(task_ids)
-    pattern = Phrase(filters.q or filters.span).pattern if filters.q or filters.span else None
+    text = F("document__text") if searched else Substr("document__text", 1, EXCERPT_LENGTH + 1)
+    tasks = Task.objects.filter(id__in=task_ids).order_by("document_id").annotate(text=text)
+    first_spans, annotators = _first_spans(layer, filters, task_ids), _annotators(task_ids)
+    pattern = Phrase(sought).pattern if (sought := filters.q or filters.span) else None
     found = []
-    for whole, pk, *values in tasks.values_list(text, *columns):
-        first_span = first_spans.get(pk, 0)
-        match = pattern.search(whole, 0 if filters.q else first_span) if pattern else None
-        start, end = _excerpt(
-            whole, Range(*match.span()) if match else Range(first_span, first_span)
+    for task in tasks.values_list(*_COLUMNS, named=True):
+        first = first_spans.get(task.id, 0)
+        match = pattern.search(task.text, 0 if filters.q else first) if pattern else None
+        start, end = _excerpt(task.text, Range(*match.span()) if match else Range(first, first))
+        found.append(
+            DocumentRow(
+                task=task.id,
+                id=task.document__external_id,
+                state=task.state,
+                split=task.document__split,
+                group=task.document__group,
+                batch=task.batch__name,
+                flagged=task.flagged,
+                conflicts=task.open_conflicts,
+                annotators=annotators[task.id],
+                excerpt=task.text[start:end],
+                start=start,
+                more=end < len(task.text),
+                hit=match.span() if match else None,
+                spans=[],
+            )
         )
-        hit = match.span() if match else None
-        excerpt = (whole[start:end], start, end < len(whole), hit, [])
-        found.append(DocumentRow(pk, *values, annotators[pk], *excerpt))
     _add_gold(layer, found)
     return found
 
@@ -107,7 +121,7 @@ def _first_spans(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> dic
 
 def _annotators(task_ids: Sequence[int]) -> dict[int, list[str]]:
     names = defaultdict(list)
-    work = Annotation.objects.filter(task_id__in=task_ids, state=Annotation.State.SUBMITTED)
+    work = agreement.counted().filter(task_id__in=task_ids)
     for pk, name in work.order_by("id").values_list("task_id", "annotator__username"):
         names[pk].append(name)
     return names

@@ -7,7 +7,7 @@ from django.db.models import Lookup
 Sql = tuple[str, tuple[Any, ...]]
 
 
-class Like(Lookup):  # type: ignore[type-arg]
+class Like(Lookup):
     """SQL's LIKE, blind to the case of ASCII letters and of no others. It is quick on both."""
 
     prepare_rhs = False
@@ -19,7 +19,7 @@ class Like(Lookup):  # type: ignore[type-arg]
         return f"{column} LIKE %s ESCAPE '\\'", (*params, self.rhs)
 
 
-class HasEntry(Lookup):  # type: ignore[type-arg]
+class HasEntry(Lookup):
     """Whether the JSON object in a text column has a (key, value). Numbers compare as text."""
 
     prepare_rhs = False

@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import access, bulk_changes, steps, tasks
+from annotation.domain import access, bulk_changes, steps
 from annotation.domain.bulk_changes import BulkChange
 from annotation.domain.concordance import Occurrences
 from annotation.domain.filters import Filters
@@ -51,10 +51,7 @@ def stage(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     step = bulk_changes.step_of(job) if made else None
     if request.method == "POST":
         if step and not job.active:
-            undo = steps.undo_in_background.new(
-                layer=layer, by=request.user, params={"step": step.id}
-            )
-            tasks.carry_out(undo)
+            bulk_changes.carry_out(steps.undo_job(step=step, by=request.user))
         elif not made:
             try:
                 fields = change.as_query() | {"reason": request.POST.get("reason", "")}
@@ -78,7 +75,7 @@ def _start(request: PageRequest, change: BulkChange, *, preview: bool) -> HttpRe
     layer = request.layer
     access.require(request.user, layer.project_id, change.role)
     job = bulk_changes.new_job(layer=layer, change=change, preview=preview, by=request.user)
-    return go_to("bulk-change", layer, tasks.carry_out(job).id)
+    return go_to("bulk-change", layer, bulk_changes.carry_out(job).id)
 
 
 def _undoing(layer: Layer, step_id: int) -> Job | None:

@@ -1,5 +1,6 @@
 """Documents: the search and the concordance, which share their filters and their paging."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlencode
@@ -162,7 +163,7 @@ def _occurrences(request: PageRequest, asked: Occurrences, at: Position) -> Cont
         readings, share = dict(job.result["readings"]), 1
     query = asked.as_query() | {"job": str(job.id) if job else ""}
     return {
-        "rows": [(line, _in_words(line.reading)) for line in found.lines],
+        "rows": [(_on_one_line(line), _in_words(line.reading)) for line in found.lines],
         "after": found.after,
         "share": found.share,
         "job": job,
@@ -184,6 +185,10 @@ def _counting_job(request: PageRequest, asked: Occurrences, pk: int) -> Job | No
     job = request.layer.jobs.filter(id=pk, kind=kind, by=request.user).first() if pk else None
     counted = job and msgspec.convert(job.params | {"reading": asked.reading}, Occurrences)
     return job if counted == asked else None
+
+
+def _on_one_line(line: concordance.Line) -> concordance.Line:
+    return msgspec.structs.replace(line, context=re.sub(r"\s", " ", line.context))
 
 
 def _in_words(reading: str) -> dict[str, str]:

@@ -14,13 +14,14 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils import timezone
 
-from annotation.domain import progress
+from annotation.domain import agreement, progress
 from annotation.domain.filters import NO_SPLIT
 from annotation.models import Layer, Role
 from annotation.site.discovery import declared
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page
 
 FEWEST_DAYS = 14
+WEAKEST_LABELS = 5
 CHART_WIDTH, CHART_HEIGHT = 600, 150
 SPLITS = ("train", "dev", "test", "held", "")
 
@@ -53,6 +54,7 @@ def overview(request: PageRequest, layer: Layer) -> HttpResponse:
                 (each or NO_SPLIT, n) for each in SPLITS if (n := activity.splits.get(each))
             ],
             "time_left": progress.time_left(activity, counts.conflicts),
+            "agreement": _agreement(layer),
             "chart": _chart(activity.days),
         }
     template = "overview/figures.html" if is_fragment(request) else "overview/page.html"
@@ -82,6 +84,16 @@ def _first_steps(
         {"title": title, "hint": hint, "url": layer_url(name, layer), "done": bool(done)}
         for title, hint, name, done in steps
     ]
+
+
+def _agreement(layer: Layer) -> dict[str, Any] | None:
+    """The latest report, with the labels that are least agreed on."""
+    job = agreement.ROUTINE.latest(layer)
+    if not (job and job.result and job.result["documents"]):
+        return None
+    scores = [(each["span_f1"], name) for name, each in job.result["labels"].items()]
+    weakest = sorted(each for each in scores if each[0] is not None)[:WEAKEST_LABELS]
+    return {"report": job.result, "weakest": weakest}
 
 
 def _chart(worked: list[progress.Day]) -> dict[str, Any] | None:

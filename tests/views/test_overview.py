@@ -47,7 +47,9 @@ def test_a_large_layer_waits_for_a_worker_to_count(layer, client, monkeypatch):
     assert "A worker is counting" in client.get(URL).text
     run_jobs(routines=True)
     assert progress.activity(layer).annotations == 5
-    assert "for 9 more annotations, at 5 a day" in client.get(URL).text
+    page = client.get(URL)
+    assert "9 annotations at 5 a day" in page.text
+    assert page.context["agreement"]["report"]["span_f1"] == 0.5
 
 
 def test_a_new_project_is_shown_its_first_steps(layer, client):
