@@ -6,6 +6,7 @@ import shutil
 import tempfile
 
 os.environ["GOLDSPAN_HOME"] = tempfile.mkdtemp(prefix="goldspan-tests-")
+os.environ["GOLDSPAN_TAGGER"] = "hmm"  # the loop must not download a model, nor take long
 atexit.register(shutil.rmtree, os.environ["GOLDSPAN_HOME"], ignore_errors=True)
 
 from annotation.site.settings import *  # noqa: F403

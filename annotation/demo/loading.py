@@ -9,9 +9,11 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from annotation.demo import notes, simulation, wording
-from annotation.domain import imports, jobs, labels, layers, people, projects
+from annotation.domain import actions, imports, jobs, labels, layers, loop, people, projects, sweep
 from annotation.domain.importing.request import ImportOptions
-from annotation.models import Annotation, Layer, Role
+from annotation.domain.routines import Routine
+from annotation.domain.taggers import evaluation, lessons
+from annotation.models import Annotation, Job, Layer, Role
 from annotation.models.packing import to_json
 from tagging import splits
 from tagging.records import Record
@@ -20,6 +22,8 @@ PROJECT = "Claims intake"
 # Whom a visitor acts as in each role.
 VISITORS = {role.label: f"demo-{role.label}" for role in Role}
 DAYS_OF_WORK = 9
+TAGGER = "crf"  # which needs no download
+GOLD_SHARES = (0.06, 0.15, 0.4)  # of today's gold, when the earlier versions were trained
 
 
 def load() -> Layer:
@@ -36,6 +40,8 @@ def load() -> Layer:
     jobs.run_here(imports.new_job(project=PROJECT, paths=[path], options=ImportOptions()))
     _add_people(layer)
     _spread_over_days(random)
+    _grow_taggers(layer)
+    _run_routines()
     return layer
 
 
@@ -74,3 +80,32 @@ def _spread_over_days(random: Random) -> None:
     for annotation in annotations:
         annotation.submitted_at = now - timedelta(random.triangular(0, DAYS_OF_WORK, 2))
     Annotation.objects.bulk_update(annotations, ["submitted_at"])
+
+
+def _grow_taggers(layer: Layer) -> None:
+    """The versions that the loop would have trained as the gold grew, and then today's."""
+    loop.change(layer=layer, fields=loop.LoopFields(tagger=TAGGER))
+    learned, held_out = lessons.parted(layer)
+    for share in GOLD_SHARES:
+        loop.advance(layer, TAGGER, learned[: int(share * len(learned))], held_out, lambda _: None)
+    _run_now(loop.RETRAINING, layer)
+    options = evaluation.EvaluationOptions(split="held-out")
+    jobs.run_here(evaluation.new_job(layer=layer, chosen=options))
+
+
+def _run_now(routine: Routine, layer: Layer) -> None:
+    routine.start_if_due(layer, None, actions.last_change(layer))
+    _run_queued()
+
+
+def _run_routines() -> None:
+    """Every dashboard is filled before its first visitor comes."""
+    sweep.start_routines()
+    _run_queued()
+
+
+def _run_queued() -> None:
+    for pk in (
+        Job.objects.filter(state=Job.State.QUEUED).order_by("id").values_list("id", flat=True)
+    ):
+        jobs.run(pk)

@@ -27,6 +27,7 @@ MOST_ATTEMPTS = 3
 BEAT_SECONDS = 0.4
 SILENCE = timedelta(seconds=20)  # a running job with no heartbeat for so long has lost its worker
 RESEND = timedelta(seconds=15)  # a queued job's message may have been lost by now
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job should stop
 Watcher = Callable[[float], object]
@@ -97,11 +98,13 @@ def run(job_id: int) -> None:
     if Job.objects.filter(id=job_id, state=Job.State.QUEUED).update(
         state=Job.State.RUNNING, attempts=F("attempts") + 1, started=now, heartbeat=now, progress=0
     ):
-        _execute(Job.objects.get(id=job_id), None)
+        # The parts of a job are deleted when it ends, which may have been just now.
+        for job in Job.objects.filter(id=job_id):
+            _execute(job, None)
 
 
 def cancel(job: Job) -> None:
-    active = Job.objects.filter(id=job.id, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    active = Job.objects.filter(Q(id=job.id) | Q(parent=job), state__in=ACTIVE)
     active.update(state=Job.State.CANCELLED, finished=timezone.now())
     job.refresh_from_db()
 
@@ -161,7 +164,8 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
     finally:
         pulse.stopped.set()
         pulse.row.update(**ending, finished=timezone.now())
-        job.refresh_from_db()
+        if job.parent_id is None:
+            job.refresh_from_db()
 
 
 class _Pulse(threading.Thread):

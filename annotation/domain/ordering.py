@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -14,7 +14,6 @@ from annotation.models import Batch, Job, Layer, Task, bulk
 from tagging.dates import instant
 
 GROUP_ROOM = 2**24  # positions that follow a group's first, for its other documents
-ORDERS = (Batch.Order.IMPORT, Batch.Order.RANDOM)  # those that are kept here
 
 
 def position(order: str, document_id: int) -> int:
@@ -56,13 +55,21 @@ def _arrange(layer: Layer, groups: Collection[str]) -> None:
         "id", "document_id", "document__group", "document__time", "batch__order", "position"
     ):
         members[group].append((instant(time) if time else math.inf, document, pk, order, now))
-    moved = []
+    moved = {}
     for group in members.values():
-        first = min(member[1] for member in group)
+        _, first, _, _, first_now = min(group, key=lambda member: member[1])
         for rank, (_, _, pk, order, now) in enumerate(sorted(group)):
-            if order in ORDERS and (place := position(order, first) + rank) != now:
-                moved.append((pk, {"position": place}))
-    moved.sort()  # every writer locks tasks in the order of their ids
+            # A group stays where the tagger has moved it.
+            chosen = order == Batch.Order.UNCERTAIN
+            start = first_now - first_now % GROUP_ROOM if chosen else position(order, first)
+            if start + rank != now:
+                moved[pk] = start + rank
+    move(moved)
+
+
+def move(positions: Mapping[int, int]) -> None:
+    """Give tasks new positions. Every writer locks tasks in the order of their ids."""
+    moved = [(pk, {"position": positions[pk]}) for pk in sorted(positions)]
     for start in range(0, len(moved), 1000):
         with transaction.atomic():
             bulk.update(Task, dict(moved[start : start + 1000]))

@@ -185,7 +185,10 @@ def _describe(
         "contract": describing.contract(layer),
         "policies": msgspec.to_builtins(msgspec.structs.asdict(selection.options))
         | {"layer": layer.name},
-        "labels": [{"name": x.name, "description": x.description} for x in layer.label_set.current],
+        "labels": [
+            {"id": x.id, "name": x.name, "description": x.description}
+            for x in layer.label_set.current
+        ],
         "agreement": describing.agreement(selection),
         "previous": previous
         and {"name": previous.name}

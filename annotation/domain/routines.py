@@ -15,6 +15,11 @@ from annotation.domain import actions, jobs
 from annotation.models import Job, Layer
 
 
+def go_on(job: Job) -> None:
+    """Have a routine that stopped short run again after its rest, though nothing changes."""
+    Job.objects.filter(id=job.id).update(seen=0)
+
+
 @dataclass(frozen=True)
 class Routine:
     kind: jobs.Kind

@@ -269,6 +269,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="annotation.job",
+                    ),
+                ),
+                (
                     "layer",
                     models.ForeignKey(
                         null=True,
@@ -414,7 +423,11 @@ class Migration(migrations.Migration):
                 (
                     "order",
                     models.CharField(
-                        choices=[("import", "As imported"), ("random", "Random")],
+                        choices=[
+                            ("import", "As imported"),
+                            ("random", "Random"),
+                            ("uncertain", "Where the tagger is least sure"),
+                        ],
                         default="import",
                         max_length=10,
                     ),
@@ -464,6 +477,27 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="changes",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Loop",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("on", models.BooleanField(default=True)),
+                ("tagger", models.CharField(blank=True, max_length=20)),
+                (
+                    "layer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
                         to="annotation.layer",
                     ),
                 ),
@@ -633,9 +667,15 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=150)),
                 ("tagger", models.CharField(max_length=20)),
                 ("settings", models.JSONField(default=dict)),
+                ("labels", models.JSONField(default=dict)),
                 ("data", models.JSONField(default=dict)),
+                ("contract", models.JSONField(default=dict)),
                 ("scores", models.JSONField(default=dict)),
+                ("note", models.TextField(blank=True)),
+                ("automatic", models.BooleanField(default=False)),
+                ("chosen", models.BooleanField(default=False)),
                 ("in_use", models.BooleanField(default=False)),
+                ("kept", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "layer",
@@ -717,6 +757,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("spans", models.TextField()),
+                ("basis", models.CharField(blank=True, max_length=40)),
                 (
                     "tagger",
                     models.ForeignKey(

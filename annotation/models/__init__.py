@@ -8,7 +8,7 @@ from annotation.models.layers import Guideline, Label, Layer, LayerChange
 from annotation.models.people import ApiToken, User
 from annotation.models.projects import Membership, Project, Role
 from annotation.models.releases import Release
-from annotation.models.taggers import Suggestion, TaggerVersion
+from annotation.models.taggers import Loop, Suggestion, TaggerVersion
 from annotation.models.tasks import Annotation, Batch, Task
 from annotation.models.tokenizations import Normalization, Segmentation, Tokenization, Vocabulary
 
@@ -27,6 +27,7 @@ __all__ = [
     "Label",
     "Layer",
     "LayerChange",
+    "Loop",
     "Membership",
     "Normalization",
     "Outlook",

@@ -26,6 +26,7 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
     layer = models.ForeignKey(Layer, models.CASCADE, null=True, related_name="jobs")
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
     params = models.JSONField(default=dict)
     # A routine keeps something fresh. It has one row a layer, whose result is the latest.
     routine = models.BooleanField(default=False)

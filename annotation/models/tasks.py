@@ -14,6 +14,7 @@ class Batch(models.Model):
     class Order(models.TextChoices):
         IMPORT = "import", "As imported"
         RANDOM = "random", "Random"
+        UNCERTAIN = "uncertain", "Where the tagger is least sure"
 
     layer = models.ForeignKey(Layer, models.PROTECT, related_name="batches")
     name = models.CharField(max_length=100)

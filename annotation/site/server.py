@@ -106,6 +106,5 @@ def _queues_to_work() -> list[str]:
 
 
 def _start_worker(queue: str) -> subprocess.Popen[bytes]:
-    nice = ["nice"] if queue == Job.Queue.TAGGERS else []
     command = [sys.executable, "-P", "-m", "annotation", "worker", "--queue", queue]
-    return subprocess.Popen([*nice, *command, "--parent", str(os.getpid())], start_new_session=True)
+    return subprocess.Popen([*command, "--parent", str(os.getpid())], start_new_session=True)

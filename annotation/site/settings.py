@@ -14,6 +14,7 @@ HOME = open_home()
 SECRET_KEY = secret_key(HOME)
 REDIS_URL = os.environ.get("GOLDSPAN_REDIS_URL", "")
 PUBLIC_URL = os.environ.get("GOLDSPAN_URL", "").rstrip("/")
+TAGGER = os.environ.get("GOLDSPAN_TAGGER", "")  # the default one; empty for the best installed
 DEMO_KEY = os.environ.get("GOLDSPAN_DEMO_KEY", "")  # set by `goldspan demo` for its own processes
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them at the top.

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import connection
 
 from annotation.domain import jobs, sweep
+from annotation.models import Job
 from annotation.site.celery import app
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ FEED_SECONDS = SWEEP_SECONDS if settings.REDIS_URL else 0.05
 
 def work(queues: Sequence[str], *, parent: int | None = None) -> None:
     """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
+    if set(queues) == {Job.Queue.TAGGERS}:
+        os.nice(10)  # so that training never makes an annotator wait
     if not settings.REDIS_URL:
         jobs.forget_sent(queues)
         # Celery warns against root because of what a broker might send. This one is in-process.

@@ -1,0 +1,208 @@
+"""Taggers: their versions, training, pre-tagging, evaluation and the loop."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.api.bodies import body, query
+from annotation.api.description import described
+from annotation.api.jobs import JobView, accepted
+from annotation.domain import access, loop
+from annotation.domain.taggers import evaluation, options, pretagging, training, versions
+from annotation.models import Layer, Loop, Role, TaggerVersion
+from tagging.errors import InputError
+from tagging.spans import QuotedSpan
+
+MOST_LISTED = 200
+
+
+class TaggerQuery(msgspec.Struct):
+    layer: str | None = None
+
+
+class VersionView(msgspec.Struct):
+    name: str
+    tagger: str
+    in_use: bool
+    automatic: bool  # the loop trained it
+    kept: bool  # its files are there, so it can tag and be downloaded
+    note: str
+    data: dict[str, Any]
+    contract: dict[str, Any]
+    scores: dict[str, Any]
+    created: datetime
+    settings: dict[str, Any] | None = None  # left out of lists
+
+    @classmethod
+    def of(cls, version: TaggerVersion, *, whole: bool = True) -> "VersionView":
+        names = [name for name in cls.__struct_fields__ if whole or name != "settings"]
+        return cls(**{name: getattr(version, name) for name in names})
+
+
+class VersionList(msgspec.Struct):
+    results: list[VersionView]
+
+
+class EvaluationList(msgspec.Struct):
+    results: list[JobView]
+
+
+class PretagOptions(msgspec.Struct, forbid_unknown_fields=True):
+    layer: str | None = None
+    tagger: str | None = None  # a tagger or a version
+
+
+class TextToTag(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+    layer: str | None = None
+    version: str | None = None  # by default, the one in use
+
+
+class TaggedText(msgspec.Struct):
+    version: str
+    spans: list[QuotedSpan]
+
+
+class LoopView(msgspec.Struct):
+    on: bool
+    tagger: str
+
+    @classmethod
+    def of(cls, row: Loop) -> "LoopView":
+        return cls(row.on, row.tagger)
+
+
+def _layer(request: Request, slug: str, name: str | None = None) -> Layer:
+    """The layer that the body or else the query names."""
+    return access.layer(request.user, slug, name or query(request, TaggerQuery).layer, Role.ADMIN)
+
+
+def _version(request: Request, slug: str, name: str) -> TaggerVersion:
+    return get_object_or_404(_layer(request, slug).taggers, name=name)
+
+
+class Versions(APIView):
+    @described("list_taggers", query=TaggerQuery, returns=VersionList)
+    def get(self, request: Request, slug: str) -> Response:
+        """A layer's latest 200 tagger versions, the newest first."""
+        found = versions.of_layer(_layer(request, slug))[:MOST_LISTED]
+        return Response(VersionList([VersionView.of(each, whole=False) for each in found]))
+
+    @described("train_tagger", body=options.TrainingOptions, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Train a version and put it in use. Only an admin of the installation may name a model."""
+        access.project(request.user, slug, Role.ADMIN)
+        chosen = body(request, options.TrainingOptions)
+        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
+        return accepted(training.new_job(layer=layer, chosen=chosen, by=by))
+
+
+class OneVersion(APIView):
+    @described("get_tagger", query=TaggerQuery, returns=VersionView)
+    def get(self, request: Request, slug: str, name: str) -> Response:
+        """A version with its data, contract and settings."""
+        return Response(VersionView.of(_version(request, slug, name)))
+
+    @described("remove_tagger", query=TaggerQuery, status=204)
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        """Remove a version's files. Its scores and its suggestions stay."""
+        versions.remove_files(version=_version(request, slug, name), by=access.person(request.user))
+        return Response(status=204)
+
+
+class UseVersion(APIView):
+    @described("use_tagger", query=TaggerQuery, returns=VersionView)
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """Put a version in use."""
+        version = _version(request, slug, name)
+        versions.use(version=version, by=access.person(request.user))
+        return Response(VersionView.of(version))
+
+
+class DownloadVersion(APIView):
+    @described("download_tagger", query=TaggerQuery, returns=bytes)
+    def get(self, request: Request, slug: str, name: str) -> FileResponse:
+        """The file that `tagging.taggers.load` reads."""
+        file = versions.download(_version(request, slug, name), by=access.person(request.user))
+        return FileResponse(file.open("rb"), as_attachment=True, filename=f"{name}.zip")
+
+
+class Tag(APIView):
+    @described("tag_text", body=TextToTag, returns=TaggedText)
+    def post(self, request: Request, slug: str) -> Response:
+        """A version's spans for any text. Nothing is stored."""
+        access.project(request.user, slug, Role.ADMIN)
+        asked = body(request, TextToTag)
+        layer = _layer(request, slug, asked.layer)
+        version = (
+            get_object_or_404(versions.of_layer(layer), name=asked.version)
+            if asked.version
+            else versions.in_use(layer)
+        )
+        if version is None:
+            raise InputError(f"“{layer.name}” has no tagger in use. Train one first.")
+        spans = [
+            QuotedSpan(**msgspec.structs.asdict(span), text=asked.text[span.start : span.end])
+            for span in versions.tag_text(version, asked.text)
+        ]
+        return Response(TaggedText(version.name, spans))
+
+
+class Pretag(APIView):
+    @described("pretag", body=PretagOptions, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give every unfinished task the suggestions of a tagger, which is put in use."""
+        access.project(request.user, slug, Role.ADMIN)
+        chosen = body(request, PretagOptions)
+        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
+        return accepted(pretagging.new_job(layer=layer, tagger=chosen.tagger, by=by))
+
+
+class Evaluations(APIView):
+    @described("list_evaluations", query=TaggerQuery, returns=EvaluationList)
+    def get(self, request: Request, slug: str) -> Response:
+        """The jobs of a layer's latest 20 evaluations."""
+        found = evaluation.latest(_layer(request, slug))
+        return Response(EvaluationList([JobView.of(job) for job in found]))
+
+    @described("evaluate", body=evaluation.EvaluationOptions, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """A job whose result scores a tagger, an annotator or imported predictions."""
+        access.project(request.user, slug, Role.ADMIN)
+        chosen = body(request, evaluation.EvaluationOptions)
+        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
+        return accepted(evaluation.new_job(layer=layer, chosen=chosen, by=by))
+
+
+class TheLoop(APIView):
+    @described("get_loop", query=TaggerQuery, returns=LoopView)
+    def get(self, request: Request, slug: str) -> Response:
+        """Whether a layer's tagger learns and pre-tags by itself."""
+        return Response(LoopView.of(loop.of_layer(_layer(request, slug))))
+
+    @described("change_loop", query=TaggerQuery, body=loop.LoopFields, returns=LoopView)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Turn the loop on or off, or choose its tagger."""
+        layer, by = _layer(request, slug), access.person(request.user)
+        changed = loop.change(layer=layer, fields=body(request, loop.LoopFields), by=by)
+        return Response(LoopView.of(changed))
+
+
+_ONE = "projects/<str:slug>/taggers/<str:name>"
+urlpatterns = [
+    path("projects/<str:slug>/taggers", Versions.as_view(), name="taggers"),
+    path(_ONE, OneVersion.as_view(), name="tagger"),
+    path(f"{_ONE}/use", UseVersion.as_view(), name="use-tagger"),
+    path(f"{_ONE}/download", DownloadVersion.as_view(), name="download-tagger"),
+    path("projects/<str:slug>/tag", Tag.as_view(), name="tag"),
+    path("projects/<str:slug>/pretag", Pretag.as_view(), name="pretag"),
+    path("projects/<str:slug>/evaluations", Evaluations.as_view(), name="evaluations"),
+    path("projects/<str:slug>/loop", TheLoop.as_view(), name="loop"),
+]

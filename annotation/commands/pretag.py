@@ -1,0 +1,36 @@
+"""Give every unfinished task a tagger's suggestions.
+
+The tagger is trained if it has no version yet, and is put in use. Running workers share the job.
+If it is interrupted, running it again completes it.
+"""
+
+import click
+
+from annotation.commands._running import (
+    Outcome,
+    counted,
+    layer_option,
+    open_database,
+    reports,
+    run_job,
+    say,
+)
+
+
+@click.command()
+@click.argument("project")
+@layer_option
+@click.option("--tagger", help="A tagger (crf) or a version (crf-3). By default, the one in use.")
+@reports
+def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
+    open_database()
+    from annotation.domain import layers, projects
+    from annotation.domain.taggers import pretagging
+
+    found = layers.find(projects.find(project), layer)
+    result = run_job(pretagging.new_job(layer=found, tagger=tagger))
+    if result["note"]:
+        say(result["note"])
+    made = f"{counted(result['spans'], 'span')} in {counted(result['documents'], 'document')}"
+    rest = f" {result['skipped']:,} had its suggestions already." if result["skipped"] else ""
+    return Outcome(result, f"{result['name']} suggested {made}.{rest}")

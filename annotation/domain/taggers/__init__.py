@@ -1,0 +1,1 @@
+"""A layer's taggers: training them, pre-tagging with them, and scoring them."""

@@ -1,0 +1,88 @@
+"""Which gold a tagger may learn from, and which is held out to score it."""
+
+import hashlib
+import random
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from msgspec.structs import replace
+
+from annotation.domain import records
+from annotation.models import Annotation, Layer, Task
+from tagging.records import Record
+from tagging.splits import DEV, TRAIN
+
+LEARNED_SPLITS = ("", TRAIN)
+HELD_OUT_EVERY = 8  # one group in so many
+HELD_OUT_WORDS = 40_000
+STEP = 200  # tasks read at once
+
+
+def finished(layer: Layer) -> QuerySet[Task]:
+    return layer.tasks.filter(state=Task.State.DONE)
+
+
+def learnable(layer: Layer) -> QuerySet[Task]:
+    """Finished training tasks, less those that someone is to mark: it would tell them the gold."""
+    in_hand = (
+        Q(recheck__gt=0) | Q(hidden_check=True) | Q(state=Annotation.State.DRAFT, revision__gt=0)
+    )
+    pending = Exists(Annotation.objects.filter(in_hand, task=OuterRef("id")))
+    return finished(layer).filter(~pending, document__split__in=LEARNED_SPLITS)
+
+
+def is_held_out(group: str, document: str | None) -> bool:
+    """By name alone, so that the answer never changes as gold grows."""
+    digest = hashlib.blake2b((group or document or "").encode(), digest_size=4).digest()
+    return int.from_bytes(digest) % HELD_OUT_EVERY == 0
+
+
+def dev_ids(layer: Layer) -> list[int]:
+    dev = finished(layer).filter(document__split=DEV).order_by("document_id")
+    return list(dev.values_list("id", flat=True))
+
+
+def parted(layer: Layer) -> tuple[list[int], list[int]]:
+    """The ids of the tasks that the loop learns from, and of those that it holds out."""
+    rows = learnable(layer).order_by("document_id")
+    learned: list[int] = []
+    held: list[int] = []
+    for pk, group, name in rows.values_list("id", "document__group", "document__external_id"):
+        (held if is_held_out(group, name) else learned).append(pk)
+    if len(held) > len(learned):  # with so few groups, none can be spared yet
+        learned, held = learned + held, []
+    return learned, dev_ids(layer) + held
+
+
+def sample(layer: Layer, task_ids: Sequence[int], words: int) -> dict[int, Record]:
+    """As `read`, but what goes over the number of words is left out at random."""
+    found = read(layer, random.Random(0).sample(task_ids, len(task_ids)), words)
+    return dict(sorted(found.items()))
+
+
+def read(layer: Layer, task_ids: Iterable[int], words: float = float("inf")) -> dict[int, Record]:
+    """These tasks' records in this order, until they have so many words."""
+    found, waiting = {}, iter(task_ids)
+    while ids := list(islice(waiting, STEP)):
+        for chunk in records.chunks(layer, Task.objects.filter(id__in=ids)):
+            for pk in filter(chunk.__contains__, ids):
+                found[pk] = chunk[pk]
+                words -= len(chunk[pk].tokens or ())
+                if words <= 0:
+                    return found
+    return found
+
+
+def current(layer: Layer, given: Iterable[Record]) -> list[Record]:
+    """The records that have gold, without their spans of retired labels."""
+    retired = {label.name for label in layer.label_set.current if label.retired}
+    return [
+        replace(record, spans=[span for span in record.spans if span.label not in retired], meta={})
+        for record in given
+        if record.spans is not None
+    ]
+
+
+def spans_in(given: Iterable[Record]) -> int:
+    return sum(not span.unknown for record in given for span in record.spans or ())
