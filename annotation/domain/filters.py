@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Substr
 
 from annotation.domain.phrases import Phrase
@@ -65,9 +65,11 @@ def tasks_for(
     }
     tasks = layer.tasks.filter(**{column: value for column, value in equal.items() if value})
     if wanted := _of_the_document(filters):
-        # Told the range twice, PostgreSQL can read both tables in order and side by side.
-        documents = Document.objects.filter(wanted, Q(id__range=between) if between else Q())
-        tasks = tasks.filter(Exists(documents.filter(id=OuterRef("document"))))
+        own = Document.objects.filter(wanted, id=OuterRef("document"))
+        if between:  # told the range twice, PostgreSQL reads both tables side by side
+            tasks = tasks.filter(Exists(own.filter(id__range=between)))
+        else:  # as a join, it may read every text again for each chunk of an export
+            tasks = tasks.filter(document_id=Subquery(own.values("id")))
     if filters.annotator:
         theirs = Annotation.objects.filter(
             annotator__username=filters.annotator,
