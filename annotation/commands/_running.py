@@ -1,5 +1,6 @@
 """What all commands share: the database, --json, progress and the exit status."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -55,6 +56,8 @@ def open_database() -> None:
     import django
     from django.db import OperationalError
 
+    # Jobs make offsets by the million, and looking for cycles among them is a fifth of their time.
+    gc.set_threshold(50_000)
     try:
         django.setup()
         from annotation.site.schema import migrate

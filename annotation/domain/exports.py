@@ -6,6 +6,7 @@ import msgspec
 from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Length
+from django.utils import timezone
 
 from annotation.domain import actions, jobs
 from annotation.domain.selection import ExportOptions, Selection, check_source
@@ -61,21 +62,29 @@ def check_export(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 
 def check(*, layer: Layer, options: ExportOptions, by: User) -> Job:
-    """The job that says what this export would hold and reject. It is started if there is none
-    for the layer as it is now, and takes the place of the person's last one."""
+    """The job that says what this export would hold and reject. One is started, in place of the
+    person's last, unless that is about the same export of the layer as it is now."""
     check_source(layer, options)
-    asked = msgspec.to_builtins(options)
     state = [actions.last_change(layer), layer.project.tokenization_id]
-    params = msgspec.json.decode(msgspec.json.encode({"options": asked, "state": state}))
-    earlier = layer.jobs.filter(kind=check_export.name, by=by)
-    last = earlier.order_by("-id").first()
-    if last and (last.params == params or (last.active and last.params["options"] == asked)):
+    params = {"options": msgspec.to_builtins(options), "state": state}
+    usable = checks(layer, by).exclude(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if (last := usable.order_by("id").last()) and last.params == params:
         return last
-    earlier.exclude(state=Job.State.RUNNING).delete()
-    if last and last.state == Job.State.RUNNING:
-        jobs.cancel(last)
+    drop_checks(layer, by)
     job = check_export.new(layer=layer, by=by, params=params)
     return jobs.run_here(job) if _is_small(layer) and not options.tokenizer else jobs.start(job)
+
+
+def checks(layer: Layer, by: User) -> QuerySet[Job]:
+    return layer.jobs.filter(kind=check_export.name, by=by)
+
+
+def drop_checks(layer: Layer, by: User) -> None:
+    """So that nothing waits for a worker behind an answer that is no longer wanted."""
+    for job in checks(layer, by).filter(state=Job.State.RUNNING):
+        jobs.cancel(job)
+    recent = timezone.now() - jobs.SILENCE  # a worker may not have let go of those yet
+    checks(layer, by).exclude(state=Job.State.CANCELLED, finished__gt=recent).delete()
 
 
 def _is_small(layer: Layer) -> bool:

@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from annotation.domain import exports, imports, uploads
+from annotation.domain import exports, imports, releases, uploads
 from annotation.models import Job
 
 UPLOADS_KEPT = timedelta(days=1)
@@ -13,7 +13,8 @@ EXPORTS_KEPT = timedelta(days=7)
 
 
 def remove_old() -> None:
-    for folder in _older(exports.root(), EXPORTS_KEPT):
+    unmade = _older(releases.root(), UPLOADS_KEPT, f"{releases.SCRATCH}*")
+    for folder in _older(exports.root(), EXPORTS_KEPT) | unmade:
         shutil.rmtree(folder, ignore_errors=True)
     if abandoned := _older(uploads.root(), UPLOADS_KEPT):
         active = Job.objects.filter(
@@ -24,9 +25,9 @@ def remove_old() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _older(root: Path, age: timedelta) -> set[Path]:
+def _older(root: Path, age: timedelta, pattern: str = "*") -> set[Path]:
     found = set()
-    for folder in root.glob("*"):
+    for folder in root.glob(pattern):
         try:
             if folder.stat().st_mtime < time.time() - age.total_seconds():
                 found.add(folder)

@@ -8,6 +8,7 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -32,6 +33,7 @@ from tagging.formats.publishing import published
 from tagging.records import Record
 
 ARCHIVE, MANIFEST, CARD = "release.zip", "manifest.json", "README.md"
+SCRATCH = ".making-"
 
 
 def find(layer: Layer, name: str) -> Release:
@@ -43,8 +45,12 @@ def find(layer: Layer, name: str) -> Release:
     return release
 
 
+def root() -> Path:
+    return Path(settings.HOME, "releases")
+
+
 def folder_of(release: Release) -> Path:
-    return Path(settings.HOME, "releases", str(release.id))
+    return root() / f"{release.id}-{release.checksum[:12]}"
 
 
 def manifest_of(release: Release) -> dict[str, Any]:
@@ -73,8 +79,8 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
     options = msgspec.convert(job.params["options"], ExportOptions)
     selection = Selection(job.layer, options, for_release=True)
     release = Release(layer=job.layer, name=job.params["name"], by=job.by, created=timezone.now())
-    Path(settings.HOME, "releases").mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=Path(settings.HOME, "releases"), prefix=".") as scratch:
+    root().mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=root(), prefix=SCRATCH) as scratch:
         folder = Path(scratch, "release")
         folder.mkdir()
         manifest = _make(release, selection, folder, progress)
@@ -168,7 +174,6 @@ def _describe(
         verb: [{"id": r.id, "reason": r.reason} for each in reports for r in getattr(each, verb)]
         for verb in ("rejected", "adjusted")
     }
-    previous = layer.releases.order_by("id").last()
     return {
         "name": release.name,
         "project": project.name,
@@ -190,11 +195,17 @@ def _describe(
             for x in layer.label_set.current
         ],
         "agreement": describing.agreement(selection),
-        "previous": previous
-        and {"name": previous.name}
-        | describing.difference(frozen(previous), _released(folder, remarks)),
+        "previous": _since_previous(layer, _released(folder, remarks)),
         **remarks,
     }
+
+
+def _since_previous(layer: Layer, released: Iterator[Record]) -> dict[str, Any] | None:
+    """The difference from the latest release whose records are still there."""
+    for previous in layer.releases.order_by("-id"):
+        with suppress(InputError):
+            return {"name": previous.name} | describing.difference(frozen(previous), released)
+    return None
 
 
 def _released(folder: Path, manifest: dict[str, Any], split: str | None = None) -> Iterator[Record]:

@@ -97,6 +97,8 @@ class Selection:
         leaking = set(
             leaks.measure(self.layer)["leave_out"] if self.options.leave_out_leaks else ()
         )
+        if self.options.source == "proposal":
+            proposals.refresh(self.layer)
         for chunk in records.chunks(self.layer, tasks, self._parts(), progress):
             for record in self._from_source(chunk):
                 if record.id in leaking:

@@ -34,6 +34,10 @@ def choose(request: PageRequest, layer: Layer) -> HttpResponse:
         del filtered["split"]
     format = FORMATS[fields["format"]]
     context: dict[str, Any] = {"fields": fields, "format": format}
+    if is_fragment(request) and (followed := sent.get("follow", "")).isdecimal():
+        job = exports.checks(layer, request.user).filter(id=followed[:18]).first()
+        context |= {"job": job, **outcome(request, layer, (job and job.result) or {})}
+        return render(request, "exports/check.html", context)
     try:
         options = replace(from_text(fields, ExportOptions), filters=from_text(filtered, Filters))
         if request.method == "POST":
@@ -42,8 +46,6 @@ def choose(request: PageRequest, layer: Layer) -> HttpResponse:
         context |= {"job": job, **outcome(request, layer, job.result or {})}
     except InputError as error:
         context["error"] = str(error)
-    if is_fragment(request) and "follow" in request.GET:
-        return render(request, "exports/check.html", context)
     annotated = Annotation.objects.filter(annotator=OuterRef("id"), task__layer=layer)
     people = User.objects.filter(Exists(annotated.filter(state=Annotation.State.SUBMITTED)))
     context |= {
@@ -80,6 +82,7 @@ def _applicable(sent: Mapping[str, str], layer: Layer) -> dict[str, str]:
 
 
 def _start(request: PageRequest, layer: Layer, options: ExportOptions) -> HttpResponse:
+    exports.drop_checks(layer, request.user)
     if request.POST.get("do") == "release":
         name = request.POST.get("name", "").strip()
         jobs.start(releases.new_job(layer=layer, name=name, options=options, by=request.user))

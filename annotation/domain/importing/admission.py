@@ -42,6 +42,7 @@ class Admitted:
     record: Record
     known: Known | None
     task: KnownTask | None
+    notes: Sequence[str] = ()
     document_id: int = 0  # these two are set as it is stored
     task_id: int = 0
 
@@ -119,6 +120,7 @@ class Admission:
             if new is None:
                 return None
             admitted.record = new
+            admitted.notes = novelty.consequences(new, self._stored[task.id])
         self._check(admitted.record, known)
         return admitted
 

@@ -35,6 +35,13 @@ def new_in(record: Record, stored: Record, imported: Sequence[Span] | None) -> R
     return new if adds else None
 
 
+def consequences(new: Record, stored: Record) -> list[str]:
+    """What the report must say of taking what is `new`."""
+    if new.spans is None or stored.spans is None or _bare(new.spans) == _bare(stored.spans):
+        return []
+    return [f"This gold outranks what the annotators of “{new.id}” marked, which is kept."]
+
+
 def joined_meta(stored: dict[str, Any], record: Record, layer: str) -> dict[str, Any]:
     """A known document's metadata with the record's. A key that differs is kept beside its twin,
     named for the annotators, or the layer, that it came with."""

@@ -18,7 +18,7 @@ from tagging.records import Record
 from tagging.spans import Span
 
 RECORDS = 8
-CHARACTERS = 700
+CHARACTERS = 400
 ANNOTATORS = 3
 
 

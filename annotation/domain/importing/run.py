@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 from django.db import transaction
@@ -19,6 +20,7 @@ from tagging.splits import HELD
 # A batch is one transaction, and short enough that nobody's save waits long behind it.
 BATCH_RECORDS = 500
 BATCH_CHARACTERS = 250_000
+SPAN_COST = 40  # storing a span takes about as long as this many characters
 
 
 class Report(msgspec.Struct):
@@ -44,8 +46,8 @@ class Report(msgspec.Struct):
 
 
 class Run:
-    """Beside what was asked, it keeps in the job's `params` the layers that it `made` and how far
-    it has `got`, which stand however the job ends."""
+    """Beside what was asked, it keeps in the job's `params` the `layers` and `labels` that it
+    made and how far it has `got`, which stand however the job ends."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -84,7 +86,7 @@ class Run:
                 self._reject(item, error)
                 continue
             batch.append(item)
-            size += len(item.record.text)
+            size += len(item.record.text) + SPAN_COST * sum(map(len, marked(item.record)))
             if len(batch) >= BATCH_RECORDS or size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
@@ -114,8 +116,7 @@ class Run:
         if layer := project.layers.filter(name=name).first():
             return layer
         self._own_layers.add(name)
-        if not self.options.dry_run:
-            self.job.params["made"] = sorted(self._own_layers)
+        self._remember("layers", [name])
         kind = Layer.Kind.TOKENS if first.record.token_tags else Layer.Kind.SPANS
         return layers.create(project=project, name=name, kind=kind, by=self.job.by)
 
@@ -137,9 +138,9 @@ class Run:
         if not taken:
             return
         if admission.new_labels:
-            labels.add_labels(
-                layer=layer, names=admission.new_labels, imported=True, by=self.job.by
-            )
+            names, by = admission.new_labels, self.job.by
+            made = labels.add_labels(layer=layer, names=names, imported=True, by=by)
+            self._remember("labels", [label.id for label in made])
         new = [each for each in taken if each.known is None]
         placed = self._placer.place(layer.project, [each.record for each in new])
         for each, record in zip(new, placed, strict=True):
@@ -151,7 +152,7 @@ class Run:
 
     def _count(self, entry: Entry, admitted: Admitted | None, known: Known | None) -> None:
         report, record = self.report, entry.record
-        notes = list(entry.notes) if admitted else []
+        notes = [*entry.notes, *admitted.notes] if admitted else []
         for name in ("group", "time", "split") if known else ():
             if getattr(record, name) and getattr(record, name) != getattr(known, name):
                 notes.append(f"“{record.id}” is known, and keeps the {name} that it has.")
@@ -172,6 +173,10 @@ class Run:
     def _reject(self, entry: Entry, error: InputError) -> None:
         self.report.rejected.append(Rejection(entry.file, entry.line, str(error)))
 
+    def _remember(self, what: str, made: list[Any]) -> None:
+        if not self.options.dry_run:
+            self.job.params.setdefault(what, []).extend(made)
+
     def _note_progress(self) -> None:
         self.job.params["got"] = self.report.counts()
         if self.job.id:
@@ -182,6 +187,7 @@ def _layers_of_unfinished_imports(job: Job) -> set[str]:
     """An import that completes another has the same say in the rules of the layers it made."""
     if job.project is None:
         return set()
-    alike = job.project.jobs.filter(kind=job.kind, params__files=job.params["files"])
-    found = alike.exclude(state=Job.State.DONE).values_list("params", flat=True)
-    return {name for params in found for name in params.get("made", ())}
+    unfinished = job.project.jobs.filter(kind=job.kind).exclude(state=Job.State.DONE)
+    found = unfinished.values_list("params", flat=True)
+    alike = (params for params in found if params["files"] == job.params["files"])
+    return {name for params in alike for name in params.get("layers", ())}

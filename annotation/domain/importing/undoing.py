@@ -20,6 +20,7 @@ from annotation.models import (
     Job,
     Layer,
     Project,
+    Suggestion,
     Task,
     User,
     bulk,
@@ -56,8 +57,7 @@ def undo_import(job: Job, progress: jobs.Progress) -> jobs.Result:
     with transaction.atomic():
         for layer in project.layers.all():
             layer.taggers.filter(name=suggester_name(imported)).delete()
-            if not layer.tasks.exists():
-                layer.labels.filter(imported=True, description="", merged_into=None).delete()
+            layer.labels.filter(id__in=_unused(layer, imported.params.get("labels", []))).delete()
             log("import:undone", by=job.by, layer=layer, job=imported.id)
         splits.forget_edges(project)
         imported.params["undone"] = True
@@ -122,6 +122,22 @@ def _take_back(imported: Job, addition_ids: Sequence[int]) -> None:
     _delete_tasks(made)
     for layer in Layer.objects.filter(id__in=changed):
         gold.refresh(layer, changed[layer.id] - made)
+
+
+def _unused(layer: Layer, label_ids: Collection[int]) -> set[int]:
+    """Those of the labels that nobody has described, merged or put on any span."""
+    plain = layer.labels.filter(id__in=label_ids, description="", merged_into=None)
+    unused = set(plain.values_list("id", flat=True))
+    unused -= set(layer.labels.values_list("merged_into_id", flat=True))
+    for rows, column in (
+        (layer.tasks.all(), "imported"),
+        (Suggestion.objects.filter(task__layer=layer), "spans"),
+        *((Annotation.objects.filter(task__layer=layer), c) for c in ("spans", "dismissed")),
+        *((Decision.objects.filter(task__layer=layer), c) for c in ("spans", "weighed", "spared")),
+    ):
+        for packed in rows.values_list(column, flat=True).iterator() if unused else ():
+            unused -= {span[2] for span in msgspec.json.decode(packed or "[]")}
+    return unused
 
 
 def _delete_tasks(ids: Collection[int]) -> None:

@@ -1,0 +1,132 @@
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation.domain import exports
+from annotation.models import Document, Job, Layer, Release, Role
+from tests.building import add, make_layer, member, run_jobs
+from tests.datasets import POLICY, jsonl, note
+
+PAGES = "/p/notes/entities"
+NESTED = note("Bank of Riga", (0, 12, "ORG"), (8, 12, "LOC"), id="<bank>")
+
+
+@pytest.fixture
+def layer(db, client):
+    layer = make_layer(overlap=True)
+    client.force_login(member(layer, "admin", Role.ADMIN))
+    return layer
+
+
+def page(client, path, **options):
+    response = client.get(path, **options)
+    assert response.status_code == 200
+    return response.content.decode()
+
+
+def paste(client, text):
+    return client.post(f"{PAGES}/import/", {"text": text})["Location"]
+
+
+def test_pasted_text_keeps_the_line_ends_that_were_typed(client, layer):
+    for text in ("one\r\ntwo", "<b>three</b>"):
+        client.post(preview := paste(client, text))
+        assert "<b>three" not in page(client, preview)
+    client.post(paste(client, "four\r\nfive"), {"format": "lines"})
+    run_jobs()
+    texts = [each.text for each in Document.objects.order_by("id")]
+    assert texts == ["one\ntwo", "<b>three</b>", "four", "five"]
+
+
+def test_the_preview_draws_spans_names_faults_and_stores_nothing(client, layer):
+    preview = paste(client, jsonl(POLICY, note("ab", (0, 9, "X"))))
+    shown = page(client, preview)
+    assert re.findall(r'class="span c\d+" data-label="(\w+)">([^<]+)', shown) == [
+        ("POLICY_ID", "ZX-47"),
+        ("DATE", "18 June"),
+    ]
+    assert "ends past the text" in shown
+    assert "There is no encoding" in page(client, preview + "?encoding=nonsense")
+    assert (Document.objects.count(), layer.labels.count(), Job.objects.count()) == (0, 3, 0)
+
+
+def test_token_tags_go_to_a_layer_of_their_own_unless_one_is_named(client, layer):
+    client.post(paste(client, "1\tGo\t_\tVERB\t_\t_\t_\t_\t_\t_\n"), {"format": "conllu"})
+    run_jobs()
+    assert Layer.objects.get(name="pos").tasks.count() == 1
+
+
+def test_a_report_is_paged_and_an_interrupted_import_can_be_completed(client, layer):
+    report = client.post(paste(client, jsonl(POLICY) + "{\n" * 60), {"split": "dev"})["Location"]
+    Job.objects.update(state="cancelled")
+    shown = page(client, report)
+    assert "was interrupted" in shown
+    again = re.search(r'href="([^"]+)">Complete it', shown)[1].replace("&amp;", "&")
+    assert "split=dev" in again
+    report = client.post(again, {"split": "dev"})["Location"]
+    run_jobs()
+    assert [page(client, f"{report}?page={n}").count(">Rejected<") for n in (1, 2)] == [50, 10]
+
+
+def test_the_export_page_says_beforehand_what_cannot_be_expressed(client, layer):
+    add(layer, POLICY, NESTED, "unfinished")
+    shown = page(client, f"{PAGES}/export/")
+    task = layer.tasks.get(document__external_id="<bank>")
+    assert re.search(rf'<a href="{PAGES}/documents/{task.id}/?">&lt;bank&gt;</a>', shown)
+    assert "<b>1</b><span>left out: unfinished" in shown
+    assert "overlaps “Riga”" not in page(
+        client, f"{PAGES}/export/?format=jsonl&scheme=io&unknown=mask"
+    )
+    assert "has no label" in page(client, f"{PAGES}/export/?label=NONE")
+
+
+def test_a_large_layer_is_checked_by_a_worker_and_the_page_follows(client, layer, monkeypatch):
+    monkeypatch.setattr(exports, "SMALL_TASKS", 1)
+    add(layer, POLICY, NESTED)
+    follow = re.search(r'hx-get="([^"]+follow=\d+)"', page(client, f"{PAGES}/export/"))[1]
+    run_jobs()
+    assert "overlaps “Riga”" in page(client, follow, headers={"HX-Request": "true"})
+
+
+def test_the_documents_screens_filters_reach_exports_and_releases(client, layer):
+    add(layer, POLICY, note("other"), note("test", split="test"))
+    shown = page(client, f"{PAGES}/export/?label=DATE&split=none&page=2")
+    assert shown.count('<input type="hidden" name="label" value="DATE">') == 2
+    client.post(f"{PAGES}/export/", {"split": "none", "do": "release", "name": "v1"})
+    done = client.post(f"{PAGES}/export/", {"label": "DATE"})["Location"]
+    run_jobs()
+    assert "<b>1</b><span>document<" in page(client, done)
+    assert Release.objects.get().manifest["documents"] == 2
+    again = client.post(f"{PAGES}/export/", {"do": "release", "name": "v1"})
+    assert "never changes" in again.content.decode()
+
+
+def test_no_list_asks_more_queries_as_it_grows(client, layer):
+    def grow(names):
+        for name in names:
+            add(
+                layer,
+                NESTED | {"id": name},
+                note("same", id=f"{name}!"),
+                note("same", id=f"{name}?", split="test"),
+            )
+            client.post(f"{PAGES}/export/", {"do": "release", "name": name})
+            client.post(f"{PAGES}/export/")
+            run_jobs(routines=True)
+        counts = []
+        for path in ("import/", "export/", "export/splits/", "export/releases/"):
+            page(client, f"{PAGES}/{path}")
+            with CaptureQueriesContext(connection) as queries:
+                page(client, f"{PAGES}/{path}")
+            counts.append(len(queries))
+        return counts
+
+    assert grow("a") == grow("bcd")
+
+
+def test_the_screens_are_for_admins(client, layer):
+    client.force_login(member(layer, "judge", Role.ADJUDICATOR))
+    paths = ("import/", "import/1/", "export/", "export/1/", "export/splits/", "export/releases/")
+    assert {client.get(f"{PAGES}/{path}").status_code for path in paths} == {403}
