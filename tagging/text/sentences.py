@@ -97,8 +97,19 @@ def _unwrapped(lines: Sequence[re.Match[str]]) -> Iterator[int]:
     for above, line in pairwise(lines):
         short = len(above[0]) < max(SHORT_LINE, widest * 0.6)
         opens = not line[0][0].islower() and not _leads_on(above[0])
-        if is_list or (short and opens) or line[0].startswith((*BULLETS, "- ", "* ")):
+        begun = (is_list or (short and opens)) and not _hangs(above, line)
+        if begun or line[0].startswith((*BULLETS, "- ", "* ")):
             yield line.start()
+
+
+def _hangs(above: re.Match[str], line: re.Match[str]) -> bool:
+    """An indented line under one that stops in the middle of a phrase carries it on."""
+    last = above[0].rsplit(maxsplit=1)[-1]
+    return last.isalpha() and last.islower() and _is_indented(line) and not _is_indented(above)
+
+
+def _is_indented(line: re.Match[str]) -> bool:
+    return line.string.endswith((" ", "\t"), 0, line.start())
 
 
 def _leads_on(line: str) -> bool:

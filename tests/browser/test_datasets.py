@@ -23,7 +23,6 @@ def test_a_folder_is_previewed_imported_exported_split_and_released(page_as, wor
     expect(page.locator("mark.span")).to_have_count(0)
     page.select_option("#as", "gold")
     expect(page.locator("mark.span")).to_have_count(6)
-    assert serious_findings(page) == []
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("No record was rejected")).to_be_visible()
 

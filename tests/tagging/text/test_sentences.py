@@ -19,6 +19,7 @@ def sentences(text, **settings):
         "called back. |no answer. |left a message",
         "It broke.|The file is System.Out now.",
         "Plan\r\n\r\n|rest and fluids",
+        "Sent by\n  Ada Berg\n  |Oslo office",
         "Name: Ada Berg\n|Seen by Dr.\nLund\n|- fever\n|- cough",
         "The water came in through the roof above the kitchen on\nMonday and reached Ada\n|End.",
         "The water came in through the roof above the kitchen last\nMonday and reached the hall.",
