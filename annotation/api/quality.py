@@ -1,4 +1,4 @@
-"""Agreement, the annotators' scores, and the examples behind both."""
+"""Agreement, the annotators' scores, the examples behind both, hidden checks and feedback."""
 
 from datetime import datetime
 from typing import Any
@@ -9,15 +9,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import query
+from annotation.api.bodies import body, query
 from annotation.api.description import described
-from annotation.domain import access, agreement, annotators, examples
+from annotation.domain import access, agreement, annotators, checks, examples, feedback
 from annotation.domain.routines import Routine
 from annotation.models import Role
 
 
 class QualityQuery(msgspec.Struct):
     layer: str | None = None
+
+
+class CheckRate(QualityQuery, kw_only=True):
+    one_in: int
 
 
 class Measured(msgspec.Struct):
@@ -61,6 +65,31 @@ class Mistakes(APIView):
         return Response(examples.mistakes(layer, asked))
 
 
+class HiddenChecks(APIView):
+    @described("get_hidden_checks", query=QualityQuery, returns=checks.CheckStanding)
+    def get(self, request: Request, slug: str) -> Response:
+        """The rate of hidden checks, and how many there are."""
+        name = query(request, QualityQuery).layer
+        return Response(checks.standing(access.layer(request.user, slug, name, Role.ADJUDICATOR)))
+
+    @described("set_hidden_checks", body=CheckRate, returns=checks.CheckStanding)
+    def put(self, request: Request, slug: str) -> Response:
+        """Make one task in so many a hidden check. 0 turns them off."""
+        asked = body(request, CheckRate)
+        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
+        checks.set_rate(layer=layer, one_in=asked.one_in, by=access.person(request.user))
+        return Response(checks.standing(layer))
+
+
+class OwnFeedback(APIView):
+    @described("list_own_feedback", query=examples.Stretch, returns=examples.Examples)
+    def get(self, request: Request, slug: str) -> Response:
+        """Where the gold differs from your own work. Ask again with `after` until it is null."""
+        asked = query(request, examples.Stretch)
+        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
+        return Response(feedback.for_person(layer, access.person(request.user), asked))
+
+
 def _latest(request: Request, slug: str, routine: Routine) -> Response:
     layer = access.layer(request.user, slug, query(request, QualityQuery).layer, Role.ADJUDICATOR)
     job = routine.latest(layer)
@@ -74,4 +103,6 @@ urlpatterns = [
     path("projects/<str:slug>/disagreements", Disagreements.as_view(), name="disagreements"),
     path("projects/<str:slug>/annotators", Annotators.as_view(), name="annotators"),
     path("projects/<str:slug>/mistakes", Mistakes.as_view(), name="mistakes"),
+    path("projects/<str:slug>/hidden-checks", HiddenChecks.as_view(), name="hidden-checks"),
+    path("projects/<str:slug>/my-feedback", OwnFeedback.as_view(), name="my-feedback"),
 ]

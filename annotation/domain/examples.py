@@ -15,8 +15,8 @@ from annotation.domain import agreement, records
 from annotation.domain.records import Part
 from annotation.models import Annotation, Layer, Task
 from tagging.errors import InputError
-from tagging.records import Record, Work
-from tagging.spans import Span
+from tagging.records import Record
+from tagging.spans import Range, Span, overlaps
 
 PAGE = 25  # examples
 SIFTED = 10_000  # tasks that the database sifts for one page
@@ -56,6 +56,10 @@ class Side(msgspec.Struct):
     annotators: list[str]  # nobody stands for the gold
     spans: list[Span]
 
+    @classmethod
+    def of(cls, annotators: list[str], spans: Iterable[Mapping[str, Any]]) -> "Side":
+        return cls(annotators, [msgspec.convert(span, Span).bare() for span in spans])
+
     @property
     def is_empty(self) -> bool:
         return not self.spans
@@ -74,6 +78,17 @@ class Example(msgspec.Struct):
     sides: list[Side]
     times: int = 1  # how often the figure counts it: once for each pair of annotators
     reason: str = ""  # of the decision there
+
+    @classmethod
+    def of(
+        cls, task: int, record: Record, found: Mapping[str, Any], sides: list[Side], times: int = 1
+    ) -> "Example":
+        """`found` is an example from `tagging.metrics`."""
+        place = Range(found["start"], found["end"])
+        offset = max(0, place.start - AROUND)
+        text = record.text[offset : place.end + AROUND]
+        reason = next((each.reason for each in record.decisions[::-1] if overlaps(each, place)), "")
+        return cls(task, record.id or "", found["kind"], *place, offset, text, sides, times, reason)
 
 
 class Examples(msgspec.Struct):
@@ -100,7 +115,7 @@ def disagreements(layer: Layer, asked: Disagreements) -> Examples:
             if people <= {found["a"], found["b"]}:
                 places[found["start"], found["end"], found["kind"]].append(found)
         return [
-            _example(pk, record, pairs[0], _sides(pairs), times=len(pairs))
+            Example.of(pk, record, pairs[0], _sides(pairs), times=len(pairs))
             for _, pairs in sorted(places.items())
         ]
 
@@ -127,7 +142,7 @@ def mistakes(layer: Layer, asked: Mistakes) -> Examples:
 
     def find(loaded: Mapping[int, Record]) -> dict[int, list[Example]]:
         return {
-            pk: list(filter(wanted, mistakes_in(pk, record, asked.annotator)))
+            pk: list(filter(wanted, _mistakes_in(pk, record, asked.annotator)))
             for pk, record in loaded.items()
         }
 
@@ -136,19 +151,6 @@ def mistakes(layer: Layer, asked: Mistakes) -> Examples:
     )
     work = work if asked.checks is None else work.filter(hidden_check=asked.checks)
     return page(layer, layer.tasks.filter(Exists(work), state=Task.State.DONE), asked.after, find)
-
-
-def mistakes_in(task_id: int, record: Record, annotator: str) -> Iterator[Example]:
-    """Where a person's work differs from the gold: their side first, then the gold's."""
-    from tagging.metrics.annotators import mistakes
-
-    for work in _submitted_by(annotator, record) if record.spans is not None else ():
-        for found in mistakes(record, work):
-            sides = [Side([annotator], _spans(found["marked"])), Side([], _spans(found["gold"]))]
-            example = _example(task_id, record, found, sides)
-            there = (d for d in record.decisions if d.start < example.end and example.start < d.end)
-            example.reason = next((each.reason for each in reversed(list(there))), "")
-            yield example
 
 
 def page(
@@ -177,8 +179,15 @@ def page(
     return Examples(results, None if beyond is None else f"{beyond}-0")
 
 
-def _submitted_by(annotator: str, record: Record) -> list[Work]:
-    return [w for w in record.annotations if w.annotator == annotator and w.state == "submitted"]
+def _mistakes_in(task_id: int, record: Record, name: str) -> Iterator[Example]:
+    """Where a person's work differs from the gold: their side first, then the gold's."""
+    from tagging.metrics import annotators
+
+    for work in record.annotations if record.spans is not None else ():
+        if work.annotator == name:
+            for found in annotators.mistakes(record, work):
+                sides = [Side.of([name], found["marked"]), Side.of([], found["gold"])]
+                yield Example.of(task_id, record, found, sides)
 
 
 def _label(layer: Layer, name: str | None) -> str | None:
@@ -194,24 +203,11 @@ def _marks(layer: Layer, name: str) -> Q:
     return Q(*endings, _connector=Q.OR)
 
 
-def _spans(found: Iterable[Mapping[str, Any]]) -> list[Span]:
-    return [msgspec.convert(span, Span).bare() for span in found]
-
-
 def _sides(pairs: Iterable[Mapping[str, Any]]) -> list[Side]:
     """The distinct ways in which some pairs marked one place, the most chosen first."""
     choosers: dict[tuple[Span, ...], set[str]] = defaultdict(set)
     for pair in pairs:
         for side in "ab":
-            choosers[tuple(_spans(pair[f"{side}_spans"]))].add(pair[side])
+            choosers[tuple(Side.of([], pair[f"{side}_spans"]).spans)].add(pair[side])
     sides = [Side(sorted(names), list(spans)) for spans, names in choosers.items()]
     return sorted(sides, key=lambda side: -len(side.annotators))
-
-
-def _example(
-    task_id: int, record: Record, found: Mapping[str, Any], sides: list[Side], times: int = 1
-) -> Example:
-    start, end = found["start"], found["end"]
-    offset = max(0, start - AROUND)
-    text = record.text[offset : end + AROUND]
-    return Example(task_id, record.id or "", found["kind"], start, end, offset, text, sides, times)

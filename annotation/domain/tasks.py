@@ -25,6 +25,15 @@ def task_row(batch: Batch, document_id: int) -> dict[str, object]:
     }
 
 
+def is_unaided(task: Task) -> bool:
+    """Test documents and a share of the rest get no suggestions, so the tagger can be judged."""
+    return (
+        task.document.split == "test"
+        or not task.batch.suggestions
+        or Share.BLIND.includes(task.document_id, task.layer.blind_share)
+    )
+
+
 @transaction.atomic
 def conform(batch: Batch, task_ids: Collection[int], columns: Collection[str]) -> None:
     """Set these columns as a new task has them, on the tasks that still wait for annotators."""

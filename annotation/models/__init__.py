@@ -7,6 +7,7 @@ from annotation.models.jobs import Job
 from annotation.models.layers import Guideline, Label, Layer, LayerChange
 from annotation.models.people import ApiToken, User
 from annotation.models.projects import Membership, Project, Role
+from annotation.models.quality import GoldUse, Suspicion
 from annotation.models.releases import Release
 from annotation.models.taggers import Loop, Suggestion, TaggerVersion
 from annotation.models.tasks import Annotation, Batch, Task
@@ -22,6 +23,7 @@ __all__ = [
     "Decision",
     "Document",
     "GoldSpan",
+    "GoldUse",
     "Guideline",
     "Job",
     "Label",
@@ -37,6 +39,7 @@ __all__ = [
     "Segmentation",
     "Splitting",
     "Suggestion",
+    "Suspicion",
     "TaggerVersion",
     "Task",
     "Tokenization",

@@ -26,7 +26,8 @@ class MenuItem:
 
 def screens_for(role: Role) -> list[Screen]:
     screens: list[Screen] = declared("annotation.views", "SCREENS")
-    return sorted((each for each in screens if each.role <= role), key=lambda each: each.order)
+    theirs = (each for each in screens if each.role <= role <= each.up_to)
+    return sorted(theirs, key=lambda each: each.order)
 
 
 class Navigation:

@@ -33,6 +33,7 @@ class Screen:
     role: Role
     order: int
     count: Callable[[Layer, User], int] | None = None  # of the work waiting there
+    up_to: Role = Role.ADMIN  # the highest role whose bar has it
 
 
 def page(role: Role) -> Callable[[View], View]:

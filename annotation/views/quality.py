@@ -5,6 +5,7 @@ from math import ceil
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
+import msgspec
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -31,6 +32,10 @@ ERRORS = ("boundary", "label", "missed", "spurious")
 
 Figures = Mapping[str, Any]
 Asked = TypeVar("Asked", bound=examples.Stretch)
+
+
+class _Above(msgspec.Struct):
+    shown: int = 0  # examples that the page has already
 
 
 @page(Role.ADJUDICATOR)
@@ -137,13 +142,14 @@ def examples_page(
     """The first page of some examples or, for htmx, the next."""
     try:
         asked = from_text(request.GET.dict(), shape)
+        above = from_text(request.GET.dict(), _Above).shown
         found = find(request.layer, asked)
     except InputError as error:
         return render(request, "quality/refused.html", {"error": error}, status=400)
-    shown = len(found.results)
-    context |= {"asked": asked, "found": found, "short": shown < examples.PAGE}
-    # Whether any example stands above this part, so that its end can say "none" or "no more".
-    context["any"] = "1" if shown or request.GET.get("any") else None
+    # The page goes on asking by itself until it has another pageful to show.
+    shown = above + len(found.results)
+    short = shown // examples.PAGE == above // examples.PAGE
+    context |= {"asked": asked, "found": found, "shown": shown, "short": short}
     return render(request, "quality/examples.html" if is_fragment(request) else template, context)
 
 
