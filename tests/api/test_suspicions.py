@@ -1,0 +1,110 @@
+import pytest
+
+from annotation.domain import decisions, suspicions
+from annotation.domain.suspicions import Found
+from annotation.models import Role
+from tagging.spans import Span
+from tests.building import add, api_for, member, records_of, run_jobs
+from tests.quality import one_odd_oslo, span
+
+URL = "/api/v1/projects/notes/suspicions"
+WRONG, RIGHT = Span(3, 7, "PER"), Span(3, 7, "LOC")
+
+
+@pytest.fixture
+def judge(layer):
+    add(layer, *one_odd_oslo(), {"id": "bare", "text": "in Oslo on Friday", "spans": []})
+    return member(layer, "judge", Role.ADJUDICATOR)
+
+
+@pytest.fixture
+def api(judge):
+    run_jobs(routines=True)
+    return api_for(judge)
+
+
+def look_again(api):
+    assert api.post(URL, {}).status_code == 202
+    run_jobs()
+    return listed(api)
+
+
+def listed(api):
+    return {each["document"]: each for each in api.get(URL).json()["results"]}
+
+
+def answer(api, suspicion, spans, **more):
+    return api.put(f"/api/v1/suspicions/{suspicion['id']}/decision", {"spans": spans, **more})
+
+
+def gold_of(layer, name):
+    return next(record.spans for record in records_of(layer) if record.id == name)
+
+
+def dealt(api, **wish):
+    return [card["document"] for card in api.post(URL + "/next", wish).json()["cards"]]
+
+
+def test_the_routine_lists_odd_places_and_holds_no_document_back(layer, api):
+    found = listed(api)
+    assert {name: (each["spans"], each["suggested"]) for name, each in found.items()} == {
+        "odd": ([span(3, 7, "PER")], [span(3, 7)]),
+        "bare": ([], [span(3, 7)]),
+    }
+    assert all(record.spans is not None for record in records_of(layer))
+    assert look_again(api) == found
+
+
+def test_an_answer_changes_the_gold_and_undoing_it_reopens_the_suspicion(layer, api):
+    odd = listed(api)["odd"]
+    step = answer(api, odd, odd["suggested"]).json()["step"]
+    assert answer(api, odd, odd["suggested"]).json()["step"] == step
+    assert (gold_of(layer, "odd"), set(look_again(api))) == ([RIGHT], {"bare"})
+    assert api.delete(f"/api/v1/steps/{step}").status_code == 200
+    assert (gold_of(layer, "odd"), set(listed(api))) == ([WRONG], {"odd", "bare"})
+
+
+def test_a_dismissal_lasts_whatever_finds_the_place_again(layer, api):
+    found = listed(api)
+    for each in found.values():
+        assert answer(api, each, each["spans"]).status_code == 200
+    assert look_again(api) == {}
+    wider = Found(found["odd"]["task"], 0, 7, [WRONG], [Span(0, 7, "LOC")], 0.9, "A tagger.")
+    assert suspicions.replace(layer, "tagger", [wider]) == 0
+    assert (gold_of(layer, "odd"), gold_of(layer, "bare")) == ([WRONG], [])
+
+
+def test_sources_share_one_ranking_and_leave_each_other_alone(layer, api):
+    task = layer.tasks.get(document__external_id="odd")
+    day = Found(task.id, 11, 17, [], [Span(11, 17, "ORG", confidence=0.9)], 0.99, "A tagger.")
+    suspicions.replace(layer, "tagger", [day])
+    look_again(api)
+    sources = [each["source"] for each in api.get(URL).json()["results"]]
+    assert sources == ["tagger", "consistency", "consistency"]
+    suspicions.replace(layer, "tagger", [])
+    assert api.get(URL).json()["count"] == 2
+
+
+def test_gold_that_has_changed_since_is_neither_dealt_nor_overwritten(layer, judge, api):
+    odd, task = listed(api)["odd"], layer.tasks.get(document__external_id="odd")
+    decisions.edit(task=task, removed=[WRONG], added=[Span(3, 7, "ORG")], by=judge)
+    assert answer(api, odd, odd["suggested"]).status_code == 409
+    assert dealt(api) == ["bare"]
+    assert gold_of(layer, "odd") == [Span(3, 7, "ORG")]
+
+
+def test_a_second_adjudicator_cannot_overrule_unawares_nor_an_annotator_at_all(layer, api):
+    odd = listed(api)["odd"]
+    assert answer(api_for(member(layer, "a")), odd, []).status_code == 403
+    assert answer(api, odd, [span(3, 99)]).status_code == 400
+    answer(api, odd, odd["suggested"])
+    assert answer(api_for(member(layer, "b", Role.ADJUDICATOR)), odd, []).status_code == 409
+    assert gold_of(layer, "odd") == [RIGHT]
+
+
+def test_one_left_for_later_comes_last_unless_it_is_kept(api):
+    first, second = dealt(api)
+    pk = listed(api)[first]["id"]
+    api.post(f"/api/v1/suspicions/{pk}/later")
+    assert dealt(api) == [second, first]
+    assert dealt(api, keep=[pk]) == [first, second]
