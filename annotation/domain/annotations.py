@@ -9,10 +9,19 @@ from django.db.models import Case, Value, When
 from django.utils import timezone
 from msgspec.structs import replace
 
-from annotation.domain import gold, marks, queue, rechecks, records, reviews, segments, workspace
+from annotation.domain import (
+    gold,
+    marks,
+    queue,
+    rechecks,
+    records,
+    reviews,
+    segments,
+    tasks,
+    workspace,
+)
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.domain.shares import Share
 from annotation.models import Annotation, Task
 from tagging.spans import Offsets, Span, clusters
 
@@ -161,13 +170,10 @@ def _write(
 
 
 def _suggestions(annotation: Annotation) -> list[Span]:
-    """Test documents and a share of the rest are done unaided, so the tagger can be judged."""
+    """A hidden check is aided just when the task that it went before would have been."""
     task = annotation.task
-    if (
-        task.document.split == "test"
-        or not task.batch.suggestions
-        or Share.BLIND.includes(task.document_id, task.layer.blind_share)
-    ):
+    unaided = not annotation.suggested if annotation.hidden_check else tasks.is_unaided(task)
+    if unaided:
         return []
     found = records.suggestions_for(task.layer, [task.id]).get(task.id, [])
     labels = task.layer.label_set.by_name

@@ -8,7 +8,7 @@ from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.domain import members
+from annotation.domain import checks, members
 from annotation.models import Annotation, Batch, Layer, Task, User
 
 LEASE = timedelta(minutes=30)  # from the last save
@@ -30,6 +30,8 @@ def next_annotation(*, layer: Layer, user: User, after: int | None = None) -> An
         return unfinished
     for batch in batches:
         while task_ids := _candidates(batch, user):
+            if check := checks.serve(layer, user, batches, before=task_ids[0]):
+                return check
             for task_id in task_ids:
                 if annotation := _claim(layer, task_id, user):
                     return annotation
@@ -45,7 +47,16 @@ def waiting_for(layer: Layer, user: User) -> int:
     """How many tasks the person could still do. A very large count may be a minute old."""
     batches = batches_for(layer, user)
     own = _drafts(layer, user, batches).count() + _rechecks(layer, user).count()
-    return own + sum(_count_free(batch, user) for batch in batches)
+    turn = checks.turn_of(layer, user)
+
+    def last_turn() -> int:
+        free = sum(_count_free(batch, user) for batch in batches)
+        return checks.last_turn(layer, user, batches, turn=turn, free=free)
+
+    if not any(map(_is_large, batches)):
+        return own + last_turn() - turn
+    key = f"turns:{user.id}:{layer.check_one_in}:{hash(tuple(batches))}"
+    return own + max(0, (cache.get_or_set(key, last_turn, COUNT_SECONDS) or 0) - turn)
 
 
 def expire_leases() -> None:
@@ -132,16 +143,16 @@ def _candidates(batch: Batch, user: User) -> list[int]:
     )
 
 
+def _is_large(batch: Batch) -> bool:
+    return _free(batch).order_by()[MANY:].exists()
+
+
 def _count_free(batch: Batch, user: User) -> int:
     free = _free(batch).order_by()
-    if not free[MANY:].exists():
+    if not _is_large(batch):
         return free.filter(~_seen_by(user)).count()
-
-    def count() -> int:
-        theirs = Exists(free.filter(id=OuterRef("task")))
-        return max(0, free.count() - Annotation.objects.filter(theirs, annotator=user).count())
-
-    return cache.get_or_set(f"free:{batch.id}:{user.id}", count, COUNT_SECONDS) or 0
+    theirs = Exists(free.filter(id=OuterRef("task")))
+    return max(0, free.count() - Annotation.objects.filter(theirs, annotator=user).count())
 
 
 def _take_place(task_id: int, **pinned: object) -> bool:

@@ -20,6 +20,7 @@ def disagree(layer, people, *own):
 
 def decide(layer, people, *spans):
     decisions.decide(conflict=layer.conflicts.get(), spans=spans, by=people[2], reason="A city.")
+    reviews.approve(task=layer.tasks.get(), by=people[2])  # the comment flagged it
 
 
 def feedback(people):

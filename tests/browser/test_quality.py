@@ -30,7 +30,10 @@ def test_a_suspected_error_is_fixed_undone_and_dismissed_with_single_keys(layer,
     page.get_by_role("button", name="Look again").click()
     expect(page.get_by_text("waiting for a worker")).to_be_visible()
     run_jobs()
-    reason, empty = page.get_by_text("is marked PER here"), page.get_by_text("No error is suspected")
+    reason, empty = (
+        page.get_by_text("is marked PER here"),
+        page.get_by_text("No error is suspected"),
+    )
     expect(reason).to_be_visible()
     page.keyboard.press("Enter")
     expect(empty).to_be_visible()

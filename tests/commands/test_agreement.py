@@ -18,7 +18,10 @@ def test_it_prints_the_figures_for_people_and_for_programs(layer, monkeypatch):
     add(layer, marked("Oslo Ada", a=both, b=one), marked("Riga Ada", a=both, b=one))
     assert run(monkeypatch, "notes").stdout.startswith("Span F1: 66.67 (95% interval 66.67 to")
     report = json.loads(run(monkeypatch, "notes", "--json").stdout)
-    assert {name: each["span_f1"] for name, each in report["labels"].items()} == {"LOC": 1, "PER": 0}
+    assert {name: each["span_f1"] for name, each in report["labels"].items()} == {
+        "LOC": 1,
+        "PER": 0,
+    }
     keys = {"span_f1", "span_f1_interval", "pairs", "token_kappa", "token_alpha", "unitizing_alpha"}
     assert all(report[key] is not None for key in keys)
 

@@ -86,7 +86,10 @@ def test_a_link_to_a_label_that_has_gone_says_why(judge):
 
 
 def test_an_adjudicator_sets_the_rate_of_checks(layer, judge):
-    assert "Hidden checks are on" in judge.post(HOME + "quality/checks/", {"one_in": 10}, follow=True).text
+    assert (
+        "Hidden checks are on"
+        in judge.post(HOME + "quality/checks/", {"one_in": 10}, follow=True).text
+    )
     judge.post(HOME + "quality/checks/", {"one_in": 1})
     layer.refresh_from_db()
     assert layer.check_one_in == 10
