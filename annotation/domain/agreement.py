@@ -55,6 +55,7 @@ def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer.refresh_from_db(fields=["version"])
     versions = {str(number): f"Version {number}" for number in range(layer.version + 1)}
     return whole | {
+        "spans": sum(each["spans"] for each in whole["labels"].values()),  # once for each pair
         "batches": rows("batch", dict(layer.batches.values_list("id", "name"))),
         "versions": rows("version", versions | {MIXED: "Across versions", IMPORTED: "Imported"}),
         "suggestions": rows("suggestions", HELP),

@@ -57,6 +57,7 @@ class Migration(migrations.Migration):
                 ("edge_punctuation", models.BooleanField(default=True)),
                 ("snap", models.BooleanField(default=False)),
                 ("blind_share", models.FloatField(default=0.1)),
+                ("check_one_in", models.PositiveSmallIntegerField(default=0)),
             ],
             options={
                 "ordering": ["id"],
@@ -113,25 +114,6 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="actions",
-                        to="annotation.layer",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="actions",
-                        to="annotation.project",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -152,254 +134,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="tokens",
                         to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Conflict",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("open", models.BooleanField(default=True)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("boundary", "boundary"),
-                            ("label", "label"),
-                            ("missed", "missed"),
-                            ("unsure", "unsure"),
-                            ("value", "value"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("phrase", models.CharField(max_length=200)),
-                ("readings", models.TextField()),
-                ("signature", models.CharField(max_length=16)),
-                ("proposal", models.TextField()),
-                ("confidence", models.FloatField()),
-                ("priority", models.FloatField()),
-                ("labels", models.TextField()),
-                ("leased_until", models.DateTimeField(null=True)),
-                ("postponed", models.DateTimeField(null=True)),
-                (
-                    "leased_by",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conflicts",
-                        to="annotation.layer",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("kind", models.CharField(max_length=100)),
-                ("title", models.CharField(max_length=100)),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("default", "Default"), ("taggers", "Taggers")],
-                        default="default",
-                        max_length=10,
-                    ),
-                ),
-                ("params", models.JSONField(default=dict)),
-                ("routine", models.BooleanField(default=False)),
-                ("seen", models.BigIntegerField(default=0)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=10,
-                    ),
-                ),
-                ("progress", models.FloatField(default=0)),
-                ("result", models.JSONField(null=True)),
-                ("error", models.TextField(blank=True)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                ("sent", models.DateTimeField(null=True)),
-                ("started", models.DateTimeField(null=True)),
-                ("heartbeat", models.DateTimeField(null=True)),
-                ("finished", models.DateTimeField(null=True)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="parts",
-                        to="annotation.job",
-                    ),
-                ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="annotation.layer",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="annotation.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Label",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100)),
-                ("key", models.CharField(blank=True, max_length=1)),
-                ("color", models.PositiveSmallIntegerField(default=0)),
-                ("group", models.CharField(blank=True, max_length=60)),
-                ("description", models.TextField(blank=True)),
-                ("examples", models.JSONField(blank=True, default=list)),
-                (
-                    "value_kind",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("date", "Date"),
-                            ("number", "Number"),
-                            ("text", "Text"),
-                            ("choice", "Choice"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("choices", models.JSONField(blank=True, default=list)),
-                ("attributes", models.JSONField(blank=True, default=list)),
-                ("since", models.PositiveIntegerField(default=0)),
-                ("gaps", models.JSONField(blank=True, default=list)),
-                ("imported", models.BooleanField(default=False)),
-                ("retired", models.BooleanField(default=False)),
-                (
-                    "merged_into",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotation.label",
-                    ),
-                ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labels",
-                        to="annotation.layer",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Outlook",
-            fields=[
-                (
-                    "layer",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="annotation.layer",
-                    ),
-                ),
-                ("begun", models.BigIntegerField(default=0)),
-                ("seen", models.BigIntegerField(default=0)),
-                ("taught", models.PositiveIntegerField(default=0)),
-                ("checked", models.BooleanField(default=False)),
-                ("expected_wrong", models.FloatField(null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Guideline",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("version", models.PositiveIntegerField()),
-                ("text", models.TextField()),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="guidelines",
-                        to="annotation.layer",
                     ),
                 ),
             ],
@@ -452,7 +186,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="LayerChange",
+            name="Conflict",
             fields=[
                 (
                     "id",
@@ -460,90 +194,45 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("version", models.PositiveIntegerField()),
-                ("note", models.TextField()),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("open", models.BooleanField(default=True)),
                 (
-                    "by",
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("boundary", "boundary"),
+                            ("label", "label"),
+                            ("missed", "missed"),
+                            ("unsure", "unsure"),
+                            ("value", "value"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("phrase", models.CharField(max_length=200)),
+                ("readings", models.TextField()),
+                ("signature", models.CharField(max_length=16)),
+                ("proposal", models.TextField()),
+                ("confidence", models.FloatField()),
+                ("priority", models.FloatField()),
+                ("labels", models.TextField()),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("postponed", models.DateTimeField(null=True)),
+                (
+                    "leased_by",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
+                        on_delete=django.db.models.deletion.SET_NULL,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="changes",
-                        to="annotation.layer",
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Loop",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("on", models.BooleanField(default=True)),
-                ("tagger", models.CharField(blank=True, max_length=20)),
-                (
-                    "layer",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotation.layer",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "role",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "annotator"), (2, "adjudicator"), (3, "admin")]
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="annotation.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="layer",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="layers",
-                to="annotation.project",
-            ),
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Document",
@@ -568,121 +257,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="successors",
                         to="annotation.document",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="documents",
-                        to="annotation.job",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="documents",
-                        to="annotation.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Release",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100)),
-                ("manifest", models.JSONField(default=dict)),
-                ("checksum", models.CharField(blank=True, max_length=64)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="releases",
-                        to="annotation.layer",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Splitting",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("options", models.JSONField(null=True)),
-                ("dev_from", models.FloatField(null=True)),
-                ("held_from", models.FloatField(null=True)),
-                ("by_time", models.BooleanField(null=True)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotation.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="TaggerVersion",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=150)),
-                ("tagger", models.CharField(max_length=20)),
-                ("settings", models.JSONField(default=dict)),
-                ("labels", models.JSONField(default=dict)),
-                ("data", models.JSONField(default=dict)),
-                ("contract", models.JSONField(default=dict)),
-                ("scores", models.JSONField(default=dict)),
-                ("note", models.TextField(blank=True)),
-                ("automatic", models.BooleanField(default=False)),
-                ("chosen", models.BooleanField(default=False)),
-                ("in_use", models.BooleanField(default=False)),
-                ("kept", models.BooleanField(default=False)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="taggers",
-                        to="annotation.layer",
                     ),
                 ),
             ],
@@ -746,85 +320,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Suggestion",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("spans", models.TextField()),
-                ("basis", models.CharField(blank=True, max_length=40)),
-                (
-                    "tagger",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="suggestions",
-                        to="annotation.taggerversion",
-                    ),
-                ),
-                (
-                    "task",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="suggestions",
-                        to="annotation.task",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="GoldSpan",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("unknown", models.BooleanField(default=False)),
-                ("details", models.TextField(blank=True)),
-                ("phrase", models.CharField(max_length=200)),
-                (
-                    "basis",
-                    models.CharField(
-                        choices=[
-                            ("single", "single"),
-                            ("agreed", "agreed"),
-                            ("decided", "decided"),
-                            ("bulk", "bulk"),
-                            ("imported", "imported"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "label",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="gold",
-                        to="annotation.label",
-                    ),
-                ),
-                (
-                    "task",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="gold",
-                        to="annotation.task",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Decision",
@@ -949,6 +444,109 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="action",
+            name="task",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="actions",
+                to="annotation.task",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=100)),
+                ("title", models.CharField(max_length=100)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("default", "Default"), ("taggers", "Taggers")],
+                        default="default",
+                        max_length=10,
+                    ),
+                ),
+                ("params", models.JSONField(default=dict)),
+                ("routine", models.BooleanField(default=False)),
+                ("seen", models.BigIntegerField(default=0)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0)),
+                ("result", models.JSONField(null=True)),
+                ("error", models.TextField(blank=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent", models.DateTimeField(null=True)),
+                ("started", models.DateTimeField(null=True)),
+                ("heartbeat", models.DateTimeField(null=True)),
+                ("finished", models.DateTimeField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="annotation.job",
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="annotation.layer",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="source",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="documents",
+                to="annotation.job",
+            ),
+        ),
         migrations.CreateModel(
             name="Addition",
             fields=[
@@ -964,14 +562,6 @@ class Migration(migrations.Migration):
                 ("before_gold", models.TextField(blank=True)),
                 ("before_meta", models.TextField(blank=True)),
                 (
-                    "job",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="additions",
-                        to="annotation.job",
-                    ),
-                ),
-                (
                     "task",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
@@ -979,17 +569,481 @@ class Migration(migrations.Migration):
                         to="annotation.task",
                     ),
                 ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="additions",
+                        to="annotation.job",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("key", models.CharField(blank=True, max_length=1)),
+                ("color", models.PositiveSmallIntegerField(default=0)),
+                ("group", models.CharField(blank=True, max_length=60)),
+                ("description", models.TextField(blank=True)),
+                ("examples", models.JSONField(blank=True, default=list)),
+                (
+                    "value_kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("date", "Date"),
+                            ("number", "Number"),
+                            ("text", "Text"),
+                            ("choice", "Choice"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("choices", models.JSONField(blank=True, default=list)),
+                ("attributes", models.JSONField(blank=True, default=list)),
+                ("since", models.PositiveIntegerField(default=0)),
+                ("gaps", models.JSONField(blank=True, default=list)),
+                ("imported", models.BooleanField(default=False)),
+                ("retired", models.BooleanField(default=False)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.label",
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="GoldSpan",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("unknown", models.BooleanField(default=False)),
+                ("details", models.TextField(blank=True)),
+                ("phrase", models.CharField(max_length=200)),
+                (
+                    "basis",
+                    models.CharField(
+                        choices=[
+                            ("single", "single"),
+                            ("agreed", "agreed"),
+                            ("decided", "decided"),
+                            ("bulk", "bulk"),
+                            ("imported", "imported"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="gold",
+                        to="annotation.task",
+                    ),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="gold",
+                        to="annotation.label",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Outlook",
+            fields=[
+                (
+                    "layer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotation.layer",
+                    ),
+                ),
+                ("begun", models.BigIntegerField(default=0)),
+                ("seen", models.BigIntegerField(default=0)),
+                ("taught", models.PositiveIntegerField(default=0)),
+                ("checked", models.BooleanField(default=False)),
+                ("expected_wrong", models.FloatField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Guideline",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="guidelines",
+                        to="annotation.layer",
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
+            model_name="conflict",
+            name="layer",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="conflicts",
+                to="annotation.layer",
+            ),
+        ),
+        migrations.AddField(
             model_name="action",
-            name="task",
+            name="layer",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="actions",
+                to="annotation.layer",
+            ),
+        ),
+        migrations.CreateModel(
+            name="LayerChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("note", models.TextField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Loop",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("on", models.BooleanField(default=True)),
+                ("tagger", models.CharField(blank=True, max_length=20)),
+                (
+                    "layer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "annotator"), (2, "adjudicator"), (3, "admin")]
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="layer",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="layers",
+                to="annotation.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="documents",
+                to="annotation.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="action",
+            name="project",
             field=models.ForeignKey(
                 null=True,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="actions",
-                to="annotation.task",
+                to="annotation.project",
             ),
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("manifest", models.JSONField(default=dict)),
+                ("checksum", models.CharField(blank=True, max_length=64)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="releases",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Splitting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("options", models.JSONField(null=True)),
+                ("dev_from", models.FloatField(null=True)),
+                ("held_from", models.FloatField(null=True)),
+                ("by_time", models.BooleanField(null=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suspicion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("source", models.CharField(max_length=20)),
+                ("spans", models.TextField()),
+                ("suggested", models.TextField()),
+                ("score", models.FloatField()),
+                ("reason", models.TextField()),
+                ("postponed", models.DateTimeField(null=True)),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotation.decision",
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suspicions",
+                        to="annotation.layer",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suspicions",
+                        to="annotation.task",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="TaggerVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=150)),
+                ("tagger", models.CharField(max_length=20)),
+                ("settings", models.JSONField(default=dict)),
+                ("labels", models.JSONField(default=dict)),
+                ("data", models.JSONField(default=dict)),
+                ("contract", models.JSONField(default=dict)),
+                ("scores", models.JSONField(default=dict)),
+                ("note", models.TextField(blank=True)),
+                ("automatic", models.BooleanField(default=False)),
+                ("chosen", models.BooleanField(default=False)),
+                ("in_use", models.BooleanField(default=False)),
+                ("kept", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="taggers",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("spans", models.TextField()),
+                ("basis", models.CharField(blank=True, max_length=40)),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suggestions",
+                        to="annotation.task",
+                    ),
+                ),
+                (
+                    "tagger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suggestions",
+                        to="annotation.taggerversion",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Tokenization",
@@ -1104,6 +1158,100 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="GoldUse",
+            fields=[
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="gold_use",
+                        serialize=False,
+                        to="annotation.task",
+                    ),
+                ),
+                (
+                    "use",
+                    models.CharField(
+                        choices=[("check", "Check"), ("feedback", "Feedback")], max_length=10
+                    ),
+                ),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.layer",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("start__lt", models.F("end"))), name="decision_is_not_empty"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                models.F("annotator"),
+                models.F("state"),
+                models.F("submitted_at"),
+                name="annotation_by_person",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                models.F("annotator"),
+                models.F("id"),
+                condition=models.Q(("recheck__gt", 0)),
+                name="annotation_recheck",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                models.F("leased_until"),
+                condition=models.Q(("leased_until__isnull", False)),
+                name="annotation_lease",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="annotation",
+            constraint=models.UniqueConstraint(
+                models.F("task"), models.F("annotator"), name="one_annotation_a_person"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="annotation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("leased_until", None), ("state", "draft"), _connector="OR"),
+                name="only_drafts_hold_leases",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldspan",
+            index=models.Index(
+                models.F("task"), condition=models.Q(("unknown", True)), name="gold_unknown"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldspan",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("start__lt", models.F("end"))), name="goldspan_is_not_empty"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldspan",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("label__isnull", False), ("unknown", True), _connector="OR"),
+                name="gold_is_labelled",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="label",
             constraint=models.UniqueConstraint(
@@ -1123,6 +1271,59 @@ class Migration(migrations.Migration):
             model_name="guideline",
             constraint=models.UniqueConstraint(
                 models.F("layer"), models.F("version"), name="one_guideline_a_version"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("layer"),
+                models.F("task"),
+                models.F("start"),
+                condition=models.Q(("open", True)),
+                name="conflict_order",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("layer"),
+                models.F("priority"),
+                models.F("id"),
+                condition=models.Q(("open", True)),
+                name="conflict_doubt",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("layer"),
+                models.F("signature"),
+                condition=models.Q(("open", True)),
+                name="conflict_alike",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("layer"),
+                models.F("phrase"),
+                models.F("id"),
+                condition=models.Q(("open", False)),
+                name="conflict_before",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                models.F("leased_by"),
+                condition=models.Q(("leased_by__isnull", False)),
+                name="conflict_lease",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="conflict",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("start__lt", models.F("end"))), name="conflict_is_not_empty"
             ),
         ),
         migrations.AddConstraint(
@@ -1188,6 +1389,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("text", ""), _negated=True), name="document_has_text"
             ),
         ),
+        migrations.AddIndex(
+            model_name="action",
+            index=models.Index(models.F("layer"), models.F("id"), name="action_by_layer"),
+        ),
         migrations.AddConstraint(
             model_name="release",
             constraint=models.UniqueConstraint(
@@ -1195,131 +1400,22 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="suspicion",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("start__lt", models.F("end"))), name="suspicion_is_not_empty"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="suspicion",
+            constraint=models.UniqueConstraint(
+                models.F("task"), models.F("start"), models.F("end"), name="one_suspicion_a_place"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="suggestion",
             constraint=models.UniqueConstraint(
                 models.F("task"), models.F("tagger"), name="one_suggestion_a_tagger"
             ),
-        ),
-        migrations.AddIndex(
-            model_name="goldspan",
-            index=models.Index(
-                models.F("task"), condition=models.Q(("unknown", True)), name="gold_unknown"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goldspan",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("start__lt", models.F("end"))), name="goldspan_is_not_empty"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="goldspan",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("label__isnull", False), ("unknown", True), _connector="OR"),
-                name="gold_is_labelled",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("start__lt", models.F("end"))), name="decision_is_not_empty"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="conflict",
-            index=models.Index(
-                models.F("layer"),
-                models.F("task"),
-                models.F("start"),
-                condition=models.Q(("open", True)),
-                name="conflict_order",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="conflict",
-            index=models.Index(
-                models.F("layer"),
-                models.F("priority"),
-                models.F("id"),
-                condition=models.Q(("open", True)),
-                name="conflict_doubt",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="conflict",
-            index=models.Index(
-                models.F("layer"),
-                models.F("signature"),
-                condition=models.Q(("open", True)),
-                name="conflict_alike",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="conflict",
-            index=models.Index(
-                models.F("layer"),
-                models.F("phrase"),
-                models.F("id"),
-                condition=models.Q(("open", False)),
-                name="conflict_before",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="conflict",
-            index=models.Index(
-                models.F("leased_by"),
-                condition=models.Q(("leased_by__isnull", False)),
-                name="conflict_lease",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="conflict",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("start__lt", models.F("end"))), name="conflict_is_not_empty"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="annotation",
-            index=models.Index(
-                models.F("annotator"),
-                models.F("state"),
-                models.F("submitted_at"),
-                name="annotation_by_person",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="annotation",
-            index=models.Index(
-                models.F("annotator"),
-                models.F("id"),
-                condition=models.Q(("recheck__gt", 0)),
-                name="annotation_recheck",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="annotation",
-            index=models.Index(
-                models.F("leased_until"),
-                condition=models.Q(("leased_until__isnull", False)),
-                name="annotation_lease",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="annotation",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("annotator"), name="one_annotation_a_person"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="annotation",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("leased_until", None), ("state", "draft"), _connector="OR"),
-                name="only_drafts_hold_leases",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="action",
-            index=models.Index(models.F("layer"), models.F("id"), name="action_by_layer"),
         ),
         migrations.AddIndex(
             model_name="task",
@@ -1375,5 +1471,9 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 models.F("document"), models.F("tokenization"), name="one_segmentation_a_version"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="golduse",
+            index=models.Index(models.F("layer"), models.F("use"), name="gold_use_by_layer"),
         ),
     ]
