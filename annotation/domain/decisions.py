@@ -8,6 +8,7 @@ from django.db import transaction
 from annotation.domain import cards, conflicts, evidence, marks, steps
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
+from annotation.domain.evidence import Evidence
 from annotation.models import Conflict, Decision, Task, User
 from tagging.errors import InputError
 from tagging.gold import Basis, Change, Outcome
@@ -55,9 +56,12 @@ def decide(
         raise Clash("Its readings have changed since they were shown. Look at it again.")
 
     changes = defaultdict(list, {task.id: [Change(offered, answer, conflict)]})
-    for other in others.filter(signature=conflict.signature).select_related("task__document"):
+    known[task.id].check_neighbours(layer, changes[task.id][0])
+    for other in others.filter(task__in=known, signature=conflict.signature).select_related(
+        "task__document"
+    ):
         other.task.layer = layer
-        if change := _same_answer(answer, conflict, other):
+        if change := _same_answer(answer, conflict, other, known[other.task_id]):
             changes[other.task_id].append(change)
     action = log(DECIDED, by=by, layer=layer, task_id=task.id, conflict=conflict.id)
     made = steps.record(layer, action, known, changes, reason=reason)
@@ -88,6 +92,7 @@ def edit(
     hidden = OverlapIndex(() if layer.overlap else after - new)
     if not old <= outcome.gold.keys() or any(map(hidden.at, new)):
         raise Clash("The gold there has changed since it was shown.")
+    known[task.id].check_neighbours(layer, Change(old, new))
     disputed = OverlapIndex({span for each in outcome.disputes for span in each.spans})
     changes = []
     for group in clusters(old | new):
@@ -126,7 +131,9 @@ def _settled_message(decision: Decision | None) -> str:
     return f"This conflict has been settled {who}."
 
 
-def _same_answer(answer: Sequence[Span], conflict: Conflict, other: Conflict) -> Change | None:
+def _same_answer(
+    answer: Sequence[Span], conflict: Conflict, other: Conflict, known: Evidence
+) -> Change | None:
     """The answer moved to another conflict, unless it would mark other words there."""
     shift = other.start - conflict.start
     text, other_text = conflict.task.document.text, other.task.document.text
@@ -136,8 +143,8 @@ def _same_answer(answer: Sequence[Span], conflict: Conflict, other: Conflict) ->
             return None
     offered = conflicts.spans_of(other, other.task.layer.label_set)
     try:
-        return Change(
-            offered, marks.checked(other.task, cards.moved(answer, shift), before=offered), other
-        )
+        spans = marks.checked(other.task, cards.moved(answer, shift), before=offered)
+        known.check_neighbours(other.task.layer, Change(offered, spans))
     except InputError:
         return None
+    return Change(offered, spans, other)

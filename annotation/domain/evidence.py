@@ -7,9 +7,13 @@ from dataclasses import dataclass, field
 from django.db.models import QuerySet
 
 from annotation.models import Annotation, Decision, Layer, Task
-from tagging.gold import Outcome, settle
+from tagging.gold import Change, Outcome, settle
+from tagging.overlap_index import OverlapIndex
 from tagging.records import Ruling
-from tagging.spans import Span
+from tagging.rules import Rules
+from tagging.spans import Range, Span, overlaps
+
+WIDEST_GAP = 100  # characters of whitespace that are looked across for a neighbour
 
 
 @dataclass(slots=True)
@@ -22,6 +26,7 @@ class Evidence:
     leases: int = 0
     rulings: list[Ruling] = field(default_factory=list)
     _outcome: Outcome | None = None
+    _gold: OverlapIndex[Span] | None = None
 
     def outcome(self) -> Outcome:
         self._outcome = self._outcome or settle(
@@ -29,9 +34,19 @@ class Evidence:
         )
         return self._outcome
 
+    def check_neighbours(self, layer: Layer, change: Change) -> None:
+        """Where a layer merges neighbours of one label, new gold may not lie next to its like."""
+        if not layer.merge_adjacent:
+            return
+        self._gold = self._gold or OverlapIndex(self.outcome().gold)
+        for new in change.new:
+            for span in self._gold.at(Range(new.start - WIDEST_GAP, new.end + WIDEST_GAP)):
+                if span not in change.old and not any(overlaps(span, each) for each in change.new):
+                    Rules(merge_adjacent=True).check(self.text, [span, new])
+
     def add(self, ruling: Ruling) -> None:
         self.rulings.append(ruling)
-        self._outcome = None
+        self._outcome = self._gold = None
 
 
 def lock(task_ids: Collection[int]) -> None:

@@ -127,16 +127,16 @@ def _lease(layer: Layer, user: User, wish: Wish) -> list[Conflict]:
 
 @transaction.atomic
 def _claim(layer: Layer, user: User, ids: Sequence[int]) -> dict[int, Conflict]:
-    # Never waiting for a row keeps this out of any deadlock with a decision.
+    # Never waiting for a row keeps this out of any deadlock with a decision. The layer is compared
+    # here, because in the query it would make SQLite walk the layer's index.
     rows = Conflict.objects.select_for_update(skip_locked=True, no_key=True)
     old = rows.filter(leased_by=user).exclude(id__in=ids).values_list("id", "layer_id")
     dropped = [pk for pk, layer_id in old if layer_id == layer.id]
     Conflict.objects.filter(id__in=dropped).update(leased_by=None)
-    wanted = Conflict.objects.filter(free_for(user), id__in=ids)
     claimed = list(rows.filter(free_for(user), id__in=ids).values_list("id", "layer_id"))
     mine = [pk for pk, layer_id in claimed if layer_id == layer.id]
     Conflict.objects.filter(id__in=mine).update(leased_by=user, leased_until=timezone.now() + LEASE)
-    held = wanted.filter(leased_by=user)
+    held = Conflict.objects.filter(id__in=ids, leased_by=user)
     return {row.id: row for row in held if row.open and row.layer_id == layer.id}
 
 

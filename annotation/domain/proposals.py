@@ -1,6 +1,7 @@
 """Proposals: the best guess at each open conflict, kept fresh as decisions are made."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from annotation.domain.decisions import DECIDED
 from annotation.domain.records import Part
 from annotation.domain.routines import Routine
 from annotation.models import Conflict, Decision, Job, Layer, Outlook, Task, bulk
+from tagging.errors import InputError
 from tagging.gold import Change, rule_all, settle
 from tagging.records import Record
 from tagging.spans import Span
@@ -54,12 +56,16 @@ def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
         ids = list(found)
         guesses: dict[int, dict[tuple[int, int], _Guess]] = {pk: {} for pk in asked}
         for each in result.open:
-            if (task := guesses.get(ids[each.record])) is not None:
-                packed = layer.label_set.pack(each.spans)
-                task[each.start, each.end] = _Guess(
-                    packed, round(each.confidence, 3), round(each.priority, 5)
+            pk = ids[each.record]
+            if pk not in guesses:
+                continue
+            wrong += 1 - each.confidence
+            if _can_be_taken(layer, found[pk], each.spans):
+                guesses[pk][each.start, each.end] = _Guess(
+                    layer.label_set.pack(each.spans),
+                    round(each.confidence, 3),
+                    round(each.priority, 5),
                 )
-                wrong += 1 - each.confidence
         taught, checked = max(taught, result.taught), checked and result.checked
         for part in _parts(asked, TASKS_A_WRITE):
             with transaction.atomic():
@@ -118,6 +124,17 @@ def best_guesses(layer: Layer, found: Mapping[int, Record]) -> dict[int, list[Sp
             taken = rule_all(changes, outcome, overlap=layer.overlap)
             guesses[task_id] = sorted(settle({}, imported=list(outcome.gold), rulings=taken).gold)
     return guesses
+
+
+def _can_be_taken(layer: Layer, record: Record, spans: Sequence[Span]) -> bool:
+    """A reading that nobody chose may break the layer's rules. The older proposal then stays."""
+    if layer.edge_punctuation and not layer.merge_adjacent:
+        return True
+    try:
+        replace(layer.rules, snap=False, one_token=False).check(record.text, spans)
+    except InputError:
+        return False
+    return True
 
 
 def _teachers(layer: Layer, asked: Sequence[int]) -> list[int]:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from annotation.domain import access, evidence, gold
@@ -33,8 +33,8 @@ def after(task: Task) -> int | None:
 
 def unknowns(layer: Layer) -> QuerySet[GoldSpan]:
     """The gold unknowns, to come back to."""
-    everywhere = GoldSpan.objects.filter(unknown=True)
-    own = everywhere.filter(task__in=layer.tasks.filter(id__in=everywhere.values("task_id")))
+    # A join would walk all the layer's tasks, of which few have one.
+    own = GoldSpan.objects.filter(Exists(layer.tasks.filter(id=OuterRef("task_id"))), unknown=True)
     return own.select_related("task__document", "label").order_by("task_id", "start")
 
 

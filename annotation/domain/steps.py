@@ -16,7 +16,7 @@ from annotation.domain.errors import Clash
 from annotation.domain.evidence import Evidence
 from annotation.models import Action, Conflict, Decision, Job, Layer, Task, User, bulk
 from tagging.errors import InputError
-from tagging.gold import Change, Outcome, rule_all
+from tagging.gold import Change, rule_all
 from tagging.overlap_index import OverlapIndex
 
 TASKS_A_WRITE = 100
@@ -66,7 +66,7 @@ def make(
         legal = {pk: _legal(layer, task, changes[pk], step) for pk, task in tasks.items()}
         with transaction.atomic():
             known = evidence.locked(layer, legal)
-            current = {pk: _current(pk, legal[pk], known[pk].outcome(), step) for pk in legal}
+            current = {pk: _current(layer, pk, known[pk], legal[pk], step) for pk in legal}
             step.made += record(layer, action, known, current, reason=reason, in_bulk=in_bulk)
             log("step:advanced", by=by, layer=layer, step=action.id)  # wakes the routines again
     return step
@@ -160,7 +160,10 @@ def _legal(layer: Layer, task: Task, changes: Iterable[Change], step: Step) -> l
     return legal
 
 
-def _current(task_id: int, changes: Iterable[Change], outcome: Outcome, step: Step) -> list[Change]:
+def _current(
+    layer: Layer, task_id: int, task: Evidence, changes: Iterable[Change], step: Step
+) -> list[Change]:
+    outcome = task.outcome()
     disputes = {(each.start, each.end): each.spans for each in outcome.disputes}
     current = []
     for change in changes:
@@ -169,10 +172,13 @@ def _current(task_id: int, changes: Iterable[Change], outcome: Outcome, step: St
             holds = disputes.get((change.within.start, change.within.end)) == old
         else:
             holds = old <= outcome.gold.keys()
-        if holds:
+        try:
+            if not holds:
+                raise Clash(STALE)
+            task.check_neighbours(layer, change)
             current.append(change)
-        else:
-            _leave_out(step, task_id, STALE)
+        except InputError as error:
+            _leave_out(step, task_id, str(error))
     return current
 
 

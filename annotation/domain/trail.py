@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from annotation.domain import actions
 from annotation.models import Action, Decision, Layer, Task
@@ -70,7 +70,9 @@ def of_task(task: Task) -> list[Event]:
 
 def step_ids(layer: Layer) -> "QuerySet[Decision, int]":
     """The latest first."""
-    made = Decision.objects.filter(action__layer=layer).order_by("-action_id")
+    # A join would walk the layer's whole log, of which decisions are a small part.
+    here = Exists(Action.objects.filter(id=OuterRef("action_id"), layer=layer))
+    made = Decision.objects.filter(here).order_by("-action_id")
     return made.values_list("action_id", flat=True).distinct()
 
 

@@ -136,7 +136,8 @@ def undo_step(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 def document(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     task = get_object_or_404(layer.tasks.select_related("document"), id=id)
     setup = _setup(layer) | {"task": msgspec.to_builtins(dossier.of(task))}
-    return render(request, "adjudicate/document.html", {"setup": setup, "task": task})
+    context = {"setup": setup, "task": task, "is_admin": request.role >= Role.ADMIN}
+    return render(request, "adjudicate/document.html", context)
 
 
 def _setup(layer: Layer) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The queue of conflicts: dealing, deciding and undoing."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -29,6 +30,22 @@ def test_two_adjudicators_are_never_dealt_the_same_conflict(layer, judge):
     assert set(mine).isdisjoint(ids(theirs))
     assert set(mine).isdisjoint(ids(other.deal(keep=mine)))
     assert len(judge.conflicts()) == 5
+
+
+def test_adjudicators_who_work_at_once_settle_each_conflict_once(transactional_db):
+    layer = make_layer()
+    add(layer, *(marked(id=f"n{n}", a=[ADA, BO], b=[]) for n in range(12)))
+
+    def work(judge):
+        while cards := judge.deal(size=3)["cards"]:
+            for card in cards:
+                judge.decide(card, signature=card["signature"])
+        connection.close()
+
+    judges = [Judge(layer, name) for name in "xyz"]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(work, judges))
+    assert (Decision.objects.count(), judges[0].conflicts()) == (24, [])
 
 
 def test_conflicts_that_are_given_back_or_lapse_go_to_others(layer, judge):
@@ -185,3 +202,24 @@ def test_a_token_layer_takes_one_tag_a_token(db):
     assert [each["phrase"] for each in judge.call("get", "projects/notes/unknowns")["results"]] == [
         "bark"
     ]
+
+
+def test_an_answer_may_not_touch_its_like_where_a_layer_merges_neighbours(db):
+    layer = make_layer(merge_adjacent=True)
+    add(layer, marked(a=[ADA], b=[span(4, 7)]))
+    judge = Judge(layer)
+    first, second = judge.conflicts()
+    judge.decide(first, ADA)
+    assert "as one span" in judge.decide(second, span(4, 7), status=400)["detail"]
+    judge.decide(second, span(0, 7))
+    assert gold_of(layer) == [[("Ada met", "PER", "decided")]]
+
+
+def test_in_a_nested_layer_an_agreed_span_survives_the_conflict_around_it(db):
+    layer = make_layer(overlap=True)
+    add(layer, marked(a=[ADA, span(0, 7, "ORG")], b=[ADA]))
+    judge = Judge(layer)
+    [card] = judge.deal()["cards"]
+    assert card["context"]["gold"] == [ADA]
+    judge.decide(card)
+    assert gold_of(layer) == [[("Ada", "PER", "agreed")]]

@@ -5,6 +5,8 @@ import pytest
 from annotation.domain import proposals
 from annotation.domain.selection import ExportOptions, Selection
 from annotation.models import Conflict, Outlook, bulk
+from tagging.proposals import Proposal, Proposals
+from tagging.spans import Span
 from tests.building import add, run_jobs
 from tests.disputes import Judge, gold_of, marked, span
 
@@ -76,6 +78,15 @@ def test_only_rows_that_differ_are_written(layer, judge, monkeypatch):
     monkeypatch.setattr(bulk, "update", lambda model, rows: written.extend(rows))
     proposals.refresh(layer)
     assert written == [odd]
+
+
+def test_a_proposal_that_breaks_the_layers_rules_is_not_offered(layer, monkeypatch):
+    layer.edge_punctuation = False
+    layer.save()
+    add(layer, marked("Bo, hi", a=[span(0, 2)], b=[span(0, 6, "ORG")]))
+    with_comma = Proposals([Proposal(0, 0, 6, (Span(0, 3, "LOC"),), 0.9, 0.5)], 0)
+    monkeypatch.setattr("tagging.proposals.propose", lambda *_, **__: with_comma)
+    assert proposed(Judge(layer).conflicts(order="uncertain")) == {"PER"}
 
 
 def test_proposals_above_a_confidence_are_taken_and_undone_as_one(layer, judge):

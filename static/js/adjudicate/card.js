@@ -58,7 +58,7 @@ export class CardView {
     view.highlight("disputed", [card.range]);
     if (!spans.length) view.element.append(h("span", { class: "pill" }, this.nothing));
     const said = spans.filter(details).map((span) => `${spans.length > 1 ? card.source.brief(span) : ""} ${details(span)}`);
-    const confidence = `Proposed · ${percent(Math.min(card.confidence, 0.99))}`;
+    const confidence = `Proposed · ${card.confidence < 0.01 ? "under 1%" : percent(Math.min(card.confidence, 0.99))}`;
     return h(
       "button",
       { class: proposed ? "choice proposed" : "choice", onclick: (event) => this.choose(choice, event) },

@@ -29,10 +29,10 @@ export function localized(card) {
   };
 }
 
-/** The disputed range, with a few words on either side. */
-export function surroundings({ tokens, range }) {
-  const before = tokens.filter(([, end]) => end <= range.start).slice(-WORDS_AROUND);
-  const after = tokens.filter(([start]) => start >= range.end).slice(0, WORDS_AROUND);
+/** The disputed range, with a few words of its sentence on either side. */
+export function surroundings({ tokens, range, sentence }) {
+  const before = tokens.filter(([start, end]) => sentence.start <= start && end <= range.start).slice(-WORDS_AROUND);
+  const after = tokens.filter(([start, end]) => range.end <= start && end <= sentence.end).slice(0, WORDS_AROUND);
   return { start: before[0]?.[0] ?? range.start, end: after.at(-1)?.[1] ?? range.end };
 }
 

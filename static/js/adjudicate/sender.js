@@ -3,11 +3,11 @@
  * tried again; one that is refused is reported until it is dismissed; leaving with either warns.
  */
 
+import { isPassing } from "../api.js";
 import { fill, h, plural } from "../dom.js";
 
 const RETRY = 2000;
 const SLOW = 3000;
-const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
 
 export class Sender extends EventTarget {
   /** @type {{what: string, send: () => Promise<unknown>, refused?: () => void}[]} */
