@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import msgspec
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.utils.crypto import salted_hmac
 
 from annotation.domain import jobs, members, tasks
@@ -32,6 +32,7 @@ from annotation.models import (
 )
 from tagging.errors import InputError
 from tagging.gold import Basis
+from tagging.splits import DEV, TEST
 
 RAREST = 1000
 STOCK = 10  # checks that are kept ready for each person
@@ -75,15 +76,24 @@ def restock(job: Job, progress: jobs.Progress) -> jobs.Result:
     """They are set aside ahead of need, so that a tagger which never saw them can tag them."""
     layer = job.layer
     assert layer is not None
-    unused = layer.tasks.filter(gold_use=None)
-    tagged = Exists(Suggestion.objects.filter(task=OuterRef("id")))
+    used = Suggestion.objects.filter(task=OuterRef("id"), tagger__in_use=True)
+    # Those that the tagger in use has tagged can stand among tasks with suggestions at once.
+    kinds = [Q(Exists(used)), Q()] if layer.taggers.filter(in_use=True).exists() else [Q()]
+    unlearned = Case(When(document__split__in=[DEV, TEST], then=0), default=1)
+    added = 0
     for user in members.with_access(layer.project):
         batches = list(layer.batches.filter(Q(people=None) | Q(people=user)))
-        if (lacking := STOCK - _fit_for(user, batches, reserved(layer)).count()) > 0:
-            found = _fit_for(user, batches, unused).order_by(tagged.desc(), "?")[:lacking]
-            put_to(GoldUse.Use.CHECK, layer, list(found.values_list("id", flat=True)))
+        for kind in kinds:
+            if (
+                lacking := STOCK - _fit_for(user, batches, reserved(layer)).filter(kind).count()
+            ) > 0:
+                found = _fit_for(user, batches, layer.tasks.filter(kind, gold_use=None))
+                ids = found.order_by(unlearned, "?").values_list("id", flat=True)[:lacking]
+                added += len(put_to(GoldUse.Use.CHECK, layer, list(ids)))
         progress(0)
-    return {}
+    if added:
+        log("checks:reserved", by=None, layer=layer, count=added)
+    return {"added": added}
 
 
 def put_to(use: GoldUse.Use, layer: Layer, task_ids: Sequence[int]) -> set[int]:

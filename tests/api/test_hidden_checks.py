@@ -155,6 +155,16 @@ def test_a_check_has_suggestions_from_the_same_tagger_as_the_tasks_or_none(layer
     assert [task["suggestions"] for task in served] == [expected] * len(served)
 
 
+def test_documents_that_the_tagger_in_use_has_tagged_are_set_aside_first(layer, person):
+    add(layer, *gold_notes(40))
+    tagger = TaggerVersion.objects.create(layer=layer, name="1", tagger="crf", in_use=True)
+    tagged = set(layer.tasks.all()[:3])
+    Suggestion.objects.bulk_create(Suggestion(task=t, tagger=tagger, spans="[]") for t in tagged)
+    turn_on(layer)
+    assert tagged < set(checks.reserved(layer))
+    assert checks.reserved(layer).count() == checks.STOCK
+
+
 def test_turning_them_off_frees_the_documents_that_were_not_used(layer, person):
     add(layer, *gold_notes(8), *open_notes(3))
     turn_on(layer)
