@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, count
 from typing import Annotated, Any
 
 import msgspec
@@ -54,48 +55,40 @@ def create(
     with transaction.atomic():
         _save(batch, msgspec.to_builtins(fields))
         log("batch:created", by=by, layer=layer, batch=batch.id, name=batch.name)
-    filling = fill_batch.new(layer=layer, by=by, params={"batch": batch.id, "size": take})
-    return batch, tasks.carry_out(filling) if take else None
+    return batch, _fill(batch, take, by) if take else None
 
 
 def change(*, batch: Batch, fields: BatchFields, by: User | None = None) -> Job | None:
     """Change a batch, and with it the tasks that wait for annotators. Others never reopen."""
-    given = msgspec.to_builtins(fields)
-    changed = [name for name in FOLLOWING if name in given and given[name] != getattr(batch, name)]
-    with transaction.atomic():
-        _save(batch, dict(given))
-        log("batch:changed", by=by, layer=batch.layer, batch=batch.id, **given)
-    columns = {column for name in changed for column in FOLLOWING[name]}
-    # What an update that was cancelled or has failed left undone is done now.
-    last = batch.layer.jobs.filter(kind=update_tasks.name, params__batch=batch.id).last()
-    if last and last.state != Job.State.DONE:
-        columns.update(last.params["columns"])
-    if not columns:
-        return None
-    params = {"batch": batch.id, "columns": sorted(columns)}
-    return tasks.carry_out(update_tasks.new(layer=batch.layer, by=by, params=params))
+    updating = _change(batch, fields, by)
+    return updating and tasks.carry_out(updating)
 
 
 def pilot(
     *, layer: Layer, people: Sequence[str], size: int, then_doubled: float, by: User | None = None
-) -> tuple[Batch, Job | None]:
+) -> tuple[Batch, Job]:
     """Put everyone on the same sample first, unaided, and then double a share of the rest."""
+    main = layers.main_batch(layer)
     if len(set(people)) < 2:
         raise InputError("A pilot compares people, so it needs at least two.")
-    if not untouched(layers.main_batch(layer)).exists():
+    if not untouched(main).exists():
         raise InputError("No untouched document is left for a pilot. Import some first.")
-    rounds = layer.batches.filter(name__startswith="Pilot").count()
+    priorities = dict(layer.batches.values_list("name", "priority"))
+    names = chain(["Pilot"], (f"Pilot {number}" for number in count(2)))
     fields = BatchFields(
-        name=f"Pilot {rounds + 1}" if rounds else "Pilot",
+        name=next(name for name in names if name not in priorities),
         people=list(people),
         annotators=len(set(people)),
-        priority=max(each.priority for each in layer.batches.all()) + 1,
+        priority=max(priorities.values()) + 1,
         suggestions=False,
     )
-    made = create(layer=layer, fields=fields, take=size, by=by)
-    rest = BatchFields(annotators=1, doubled_share=then_doubled)
-    change(batch=layers.main_batch(layer), fields=rest, by=by)
-    return made
+    with transaction.atomic():
+        batch, _ = create(layer=layer, fields=fields, by=by)
+        updating = _change(main, BatchFields(annotators=1, doubled_share=then_doubled), by)
+    filling = _fill(batch, size, by)
+    if updating:
+        tasks.carry_out(updating)
+    return batch, filling
 
 
 def move(
@@ -110,7 +103,7 @@ def move(
     total, done = moving.count(), 0
     for ids in bulk.id_chunks(moving):
         with transaction.atomic():
-            tasks.conform(batch, ids, EVERY_COLUMN)
+            tasks.conform(batch, Task.objects.filter(id__in=ids), EVERY_COLUMN)
             Task.objects.filter(id__in=ids).update(batch=batch)
         ordering.gather_groups(batch.layer, Task.objects.filter(id__in=ids), None)
         done += len(ids)
@@ -139,11 +132,11 @@ def counts(layer: Layer) -> dict[int, dict[str, int]]:
     rows = cache.get(key)
     if rows is None:
         rows = list(layer.tasks.values_list("state", "batch").annotate(n=Count("*")))
-        if sum(count for *_, count in rows) > MANY:
+        if sum(row[-1] for row in rows) > MANY:
             cache.set(key, rows, queue.COUNT_SECONDS)
     found: dict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(Task.State.values, 0))
-    for state, batch, count in rows:
-        found[batch][state] = count
+    for state, batch, number in rows:
+        found[batch][state] = number
     return found
 
 
@@ -159,7 +152,7 @@ def update_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
     total, done = waiting.count(), 0
     for ids in bulk.id_chunks(waiting):
         batch.refresh_from_db()  # so that this job never undoes a later change
-        tasks.conform(batch, ids, job.params["columns"])
+        tasks.conform(batch, batch.tasks.filter(id__in=ids), job.params["columns"])
         done += len(ids)
         progress(done / max(total, done))
     if "position" in job.params["columns"]:
@@ -194,6 +187,27 @@ def empty_batch(job: Job, progress: jobs.Progress) -> jobs.Result:
     return {"documents": moved}
 
 
+def _fill(batch: Batch, size: int, by: User | None) -> Job:
+    params = {"batch": batch.id, "size": size}
+    return tasks.carry_out(fill_batch.new(layer=batch.layer, by=by, params=params))
+
+
+@transaction.atomic
+def _change(batch: Batch, fields: BatchFields, by: User | None) -> Job | None:
+    """Save the change, and give the new job that its tasks need, if they need one."""
+    given = msgspec.to_builtins(fields)
+    changed = [name for name in FOLLOWING if name in given and given[name] != getattr(batch, name)]
+    _save(batch, dict(given))
+    log("batch:changed", by=by, layer=batch.layer, batch=batch.id, **given)
+    columns = {column for name in changed for column in FOLLOWING[name]}
+    # What an update that was cancelled or has failed left undone is done now.
+    last = batch.layer.jobs.filter(kind=update_tasks.name, params__batch=batch.id).last()
+    if last and last.state in (Job.State.CANCELLED, Job.State.FAILED):
+        columns.update(last.params["columns"])
+    params = {"batch": batch.id, "columns": sorted(columns)}
+    return update_tasks.new(layer=batch.layer, by=by, params=params) if columns else None
+
+
 def _save(batch: Batch, given: dict[str, Any]) -> None:
     names = given.pop("people", None)
     for name, value in given.items():
@@ -207,10 +221,10 @@ def _save(batch: Batch, given: dict[str, Any]) -> None:
         raise Clash(f"There is already a batch “{batch.name}”.") from None
     if names is not None:
         batch.people.set(_people(batch, names))
-    count, most = batch.people.count(), batch.annotators + bool(batch.doubled_share)
-    if 0 < count < most:
+    size, most = batch.people.count(), batch.annotators + bool(batch.doubled_share)
+    if 0 < size < most:
         raise InputError(
-            f"Some documents would need {most} annotators, and the batch has only {count}. "
+            f"Some documents would need {most} annotators, and the batch has only {size}. "
             "Choose more people, or ask for fewer."
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.domain import gold, jobs, ordering
 from annotation.domain.shares import Share
@@ -35,9 +36,9 @@ def is_unaided(task: Task) -> bool:
 
 
 @transaction.atomic
-def conform(batch: Batch, task_ids: Collection[int], columns: Collection[str]) -> None:
+def conform(batch: Batch, chosen: QuerySet[Task], columns: Collection[str]) -> None:
     """Set these columns as a new task has them, on the tasks that still wait for annotators."""
-    waiting = Task.objects.filter(id__in=task_ids, state=Task.State.OPEN).order_by("id")
+    waiting = chosen.filter(state=Task.State.OPEN).order_by("id")
     documents = dict(waiting.select_for_update(no_key=True).values_list("id", "document_id"))
     rows = {pk: task_row(batch, document) for pk, document in documents.items()}
     bulk.update(Task, {pk: {name: row[name] for name in columns} for pk, row in rows.items()})

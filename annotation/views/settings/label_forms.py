@@ -98,5 +98,5 @@ class LabelForm(Form):
 class AttributeForm(Form):
     name = forms.CharField(max_length=60, required=False)
     kind = forms.ChoiceField(choices=KINDS, initial="choice")
-    choices = ListField("no\nyes", rows=2)
+    choices = ListField("One a line", rows=2)
     default = forms.CharField(max_length=200, required=False)
