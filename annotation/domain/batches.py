@@ -15,7 +15,8 @@ from annotation.domain import jobs, layers, ordering, queue, tasks
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
-from annotation.models import Annotation, Batch, Job, Layer, Task, User, bulk
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, Batch, Job, Layer, Task, User
 from tagging import limits
 from tagging.errors import InputError
 
@@ -100,15 +101,13 @@ def move(
 ) -> int:
     """Move tasks to a batch, and give how many. Only those that wait for annotators change."""
     moving = chosen.filter(layer=batch.layer).exclude(batch=batch)
-    total, done = moving.count(), 0
-    for ids in bulk.id_chunks(moving):
+    done = 0
+    for ids in chosen_ids(moving, progress):
         with transaction.atomic():
             tasks.conform(batch, Task.objects.filter(id__in=ids), EVERY_COLUMN)
             Task.objects.filter(id__in=ids).update(batch=batch)
         ordering.gather_groups(batch.layer, Task.objects.filter(id__in=ids), None)
         done += len(ids)
-        if progress:
-            progress(done / max(total, done))
     log("tasks:moved", by=by, layer=batch.layer, batch=batch.id, count=done)
     return done
 
@@ -149,12 +148,11 @@ def untouched(batch: Batch) -> QuerySet[Task]:
 def update_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
     batch = Batch.objects.get(id=job.params["batch"])
     waiting = tasks_of(batch, Task.State.OPEN)
-    total, done = waiting.count(), 0
-    for ids in bulk.id_chunks(waiting):
+    done = 0
+    for ids in chosen_ids(waiting, progress):
         batch.refresh_from_db()  # so that this job never undoes a later change
         tasks.conform(batch, batch.tasks.filter(id__in=ids), job.params["columns"])
         done += len(ids)
-        progress(done / max(total, done))
     if "position" in job.params["columns"]:
         ordering.gather_groups(batch.layer, waiting, progress)
     log("tasks:updated", by=job.by, layer=batch.layer, batch=batch.id, count=done)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from annotation.domain import gold, jobs, label_uses, layers, tasks
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.models import Annotation, Job, Label, Layer, Task, User, bulk
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, GoldSpan, Job, Label, Layer, Task, User, bulk
 from tagging.errors import InputError
 from tagging.spans import Span
 
@@ -51,21 +52,17 @@ def settle_merged(job: Job, progress: jobs.Progress) -> jobs.Result:
     label = Label.objects.get(id=job.params["label"])
     layer = label.layer
     former = [pk for pk in layer.label_set.ids_of(label) if pk != label.id]
-    touched = label_uses.annotations_with(layer, former).values("task")
-    task_ids = sorted(
-        {*layer.tasks.filter(id__in=touched).values_list("id", flat=True)}
-        | {*layer.tasks.filter(gold__label__in=former).values_list("id", flat=True)}
-    )
-    doubles = 0
-    for start in range(0, len(task_ids), 100):
-        ids = task_ids[start : start + 100]
+    marked = Q(id__in=label_uses.annotations_with(layer, former).values("task"))
+    in_gold = Q(id__in=GoldSpan.objects.filter(label__in=former).values("task"))
+    done = doubles = 0
+    for ids in chosen_ids(Task.objects.filter(marked | in_gold), progress, size=100):
         with transaction.atomic():
             layer.forget_labels()
             doubles += _drop_doubles(layer, ids) if layer.overlap else 0
             gold.refresh(layer, ids)
-        progress(start / len(task_ids))
-    log("gold:settled", by=job.by, layer=layer, label=label.id, count=len(task_ids))
-    return {"documents": len(task_ids), "doubles": doubles}
+        done += len(ids)
+    log("gold:settled", by=job.by, layer=layer, label=label.id, count=done)
+    return {"documents": done, "doubles": doubles}
 
 
 def _take_over_values(label: Label, into: Label) -> None:

@@ -10,6 +10,7 @@ from django.db.models import Max, QuerySet
 
 from annotation.domain import jobs
 from annotation.domain.routines import Routine
+from annotation.domain.walking import chosen_ids
 from annotation.models import Batch, Job, Layer, Task, bulk
 from tagging.dates import instant
 
@@ -26,16 +27,11 @@ def position(order: str, document_id: int) -> int:
 
 def gather_groups(layer: Layer, tasks: QuerySet[Task], progress: jobs.Progress | None) -> None:
     """Put in order every group that has one of these tasks."""
-    grouped = tasks.exclude(document__group="")
-    total, done = grouped.count(), 0
     arranged: set[str] = set()
-    for ids in bulk.id_chunks(grouped):
+    for ids in chosen_ids(tasks.exclude(document__group=""), progress):
         groups = set(Task.objects.filter(id__in=ids).values_list("document__group", flat=True))
         _arrange(layer, groups - arranged)
         arranged |= groups
-        done += len(ids)
-        if progress:
-            progress(done / max(total, done))
 
 
 @jobs.job("Ordering")

@@ -11,7 +11,8 @@ from django.db.models.functions import Concat
 
 from annotation.domain import gold, jobs, layers, members, tasks
 from annotation.domain.actions import log
-from annotation.models import Annotation, Job, Label, Layer, Task, User, bulk
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, Job, Label, Layer, Task, User
 
 
 class Sent(NamedTuple):
@@ -29,8 +30,8 @@ def send(
     """Put the finished ones of these tasks back in their annotators' queues."""
     finished = chosen.filter(layer=layer, state=Task.State.DONE)
     present = list(members.with_access(layer.project).values_list("id", flat=True))
-    total, back, reviewed = finished.count(), 0, 0
-    for ids in bulk.id_chunks(finished):
+    back = reviewed = 0
+    for ids in chosen_ids(finished, progress, size=200):
         with transaction.atomic():
             work = _counted().filter(task_id__in=ids, task__imported="", annotator__in=present)
             work.update(recheck=layer.version)
@@ -38,8 +39,6 @@ def send(
             Task.objects.filter(id__in=orphans).update(review=True)
             gold.refresh(layer, orphans)
         back, reviewed = back + len(ids) - len(orphans), reviewed + len(orphans)
-        if progress:
-            progress((back + reviewed) / max(total, back + reviewed))
     log("recheck:asked", by=by, layer=layer, count=back + reviewed)
     return Sent(back, reviewed)
 
@@ -61,9 +60,10 @@ def decline(annotation: Annotation) -> None:
 
 def silent_on(label: Label) -> QuerySet[Task]:
     """The finished tasks that say nothing about a label: `Record.unasked`, as a query."""
-    asked = _with_listed(_counted().filter(task=OuterRef("id")))
+    listed = Concat(Value(" "), "unasked", Value(" "), output_field=TextField())
+    asked = _counted().filter(task=OuterRef("id")).alias(listed=listed)
     asked = asked.exclude(_lacks(label, "version", imported=Q(imported=True)))
-    finished = _with_listed(Task.objects.filter(layer=label.layer, state=Task.State.DONE))
+    finished = label.layer.tasks.filter(state=Task.State.DONE).alias(listed=listed)
     found: QuerySet[Task] = finished.filter(
         _lacks(label, "base_version", imported=~Q(imported="")), ~Q(imported="") | ~Exists(asked)
     )
@@ -132,10 +132,6 @@ def _listings(layer: Layer) -> dict[QuerySet[Task] | QuerySet[Annotation], list[
         rows: list(rows.exclude(unasked="").values_list("unasked", flat=True).distinct())
         for rows in both
     }
-
-
-def _with_listed(rows: QuerySet[bulk.M]) -> QuerySet[bulk.M]:
-    return rows.alias(listed=Concat(Value(" "), "unasked", Value(" "), output_field=TextField()))
 
 
 def _lacks(label: Label, version: str, *, imported: Q) -> Q:

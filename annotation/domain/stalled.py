@@ -7,7 +7,8 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from annotation.domain import gold, members
 from annotation.domain.actions import log
-from annotation.models import Annotation, Batch, Layer, Role, Task, User, bulk
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, Batch, Layer, Role, Task, User
 
 
 def skipped(layer: Layer) -> QuerySet[Annotation]:
@@ -51,15 +52,14 @@ def stuck(batch: Batch) -> QuerySet[Task]:
 
 def make_do(*, batch: Batch, by: User | None = None) -> int:
     """Let the stuck tasks that have any annotation go on with those, and give how many."""
-    ids = list(stuck(batch).filter(submitted__gt=0).values_list("id", flat=True))
-    for start in range(0, len(ids), 200):
-        chunk = ids[start : start + 200]
+    count = 0
+    for chunk in chosen_ids(stuck(batch).filter(submitted__gt=0), None, size=200):
         with transaction.atomic():
             short = Task.objects.filter(id__in=chunk, state=Task.State.OPEN, submitted__gt=0)
-            short.update(wanted=F("submitted"))
+            count += short.update(wanted=F("submitted"))
             gold.refresh(batch.layer, chunk)
-    log("tasks:updated", by=by, layer=batch.layer, batch=batch.id, count=len(ids))
-    return len(ids)
+    log("tasks:updated", by=by, layer=batch.layer, batch=batch.id, count=count)
+    return count
 
 
 def hand_out_again(
@@ -68,7 +68,7 @@ def hand_out_again(
     """Give these skips, or all, back to those who skipped them, and say how many there were."""
     skips = skipped(layer) if ids is None else skipped(layer).filter(id__in=ids)
     count = 0
-    for chunk in bulk.id_chunks(skips):
+    for chunk in chosen_ids(skips, None):
         count += Annotation.objects.filter(id__in=chunk, state=Annotation.State.SKIPPED).update(
             state=Annotation.State.DRAFT,
             revision=F("revision") + 1,

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.domain import jobs, label_fields, labels, layers, people, projects, tasks
 from annotation.domain.actions import log
 from annotation.domain.label_fields import LabelFields
+from annotation.domain.walking import chosen_ids
 from annotation.models import Document, Job, Layer, Project, Role, Task, User, bulk
 from tagging import limits
 
@@ -50,15 +51,14 @@ def documents_outside(layer: Layer) -> QuerySet[Document]:
 def make_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer = job.layer
     assert layer is not None
-    total, done = documents_outside(layer).count(), 0
-    for ids in bulk.id_chunks(documents_outside(layer), size=2000):
+    done = 0
+    for ids in chosen_ids(documents_outside(layer), progress, size=2000):
         with transaction.atomic():
             Project.objects.select_for_update(no_key=True).get(id=layer.project_id)  # as imports do
             batch = layers.main_batch(layer)
             bulk.insert(Task, [tasks.task_row(batch, pk) for pk in ids], skip_known=True)
             log("documents:imported", by=job.by, layer=layer, job=job.id, count=len(ids))
         done += len(ids)
-        progress(done / max(total, done))
     return {"documents": done}
 
 

@@ -1,6 +1,6 @@
 """Home: my projects, each with my next step. And starting a project."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from django import forms
 from django.contrib.auth.decorators import login_required
@@ -15,7 +15,8 @@ from annotation.views.pages import PageRequest, go_to, layer_url, page
 from annotation.views.settings.layers import PlanForm
 
 
-class NextStep(NamedTuple):
+@dataclass(frozen=True)
+class NextStep:
     title: str
     url: str
     count: int = 0

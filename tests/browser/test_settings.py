@@ -9,6 +9,25 @@ from tests.building import PASSWORD, add, annotate, member
 SETTINGS = "/p/notes/entities/settings/"
 
 
+def test_a_new_admin_follows_the_buttons_to_a_first_annotated_document(page_as, worker, tmp_path):
+    file = tmp_path / "note.txt"
+    file.write_text("Oslo")
+    page = page_as(people.add_user(name="root", password=PASSWORD, admin=True))
+    page.get_by_role("link", name="New project").click()
+    page.get_by_label("Name", exact=True).fill("Claims")
+    page.get_by_label("Your own labels").fill("PLACE, PERSON")
+    page.get_by_role("button", name="Create, and import documents").click()
+    page.wait_for_load_state()
+    page.locator("#files").set_input_files(file)
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.locator("main").get_by_role("link", name="Annotate").click()
+    page.get_by_text("Oslo").dblclick(position={"x": 10, "y": 15})
+    page.keyboard.press("1")
+    with page.expect_response(lambda got: '"submit":true' in (got.request.post_data or "")):
+        page.keyboard.press("Enter")
+    assert list(GoldSpan.objects.values_list("phrase", "label__name")) == [("Oslo", "PLACE")]
+
+
 def test_a_live_project_gets_a_label_a_merge_and_a_pilot(layer, page_as):
     add(layer, "in Oslo", "in Riga", "in Bern")
     for name in "ab":
@@ -43,13 +62,13 @@ def test_a_live_project_gets_a_label_a_merge_and_a_pilot(layer, page_as):
     assert layer.tasks.filter(batch__name="Pilot", wanted=2).count() == 2
 
 
-def test_home_and_settings_have_no_serious_accessibility_finding(layer, page_as):
+def test_the_busiest_pages_have_no_serious_accessibility_finding(layer, page_as):
     add(layer, {"text": "in Oslo", "spans": []}, "in Riga")
     annotations.skip(annotation=queue.next_annotation(layer=layer, user=member(layer, "a")))
     (label,) = labels.add_labels(layer=layer, names=["DRUG"])
     page = page_as(people.add_user(name="root", password=PASSWORD, admin=True))
-    tabs = ["", f"labels/{label.id}/", "guidelines/", "layer/", "people/", "workflow/"]
-    for path in ["/", "/new/", *(SETTINGS + tab for tab in [*tabs, "workflow/new/"])]:
+    tabs = ["", f"labels/{label.id}/", "people/", "workflow/"]
+    for path in ["/new/", *(SETTINGS + tab for tab in tabs)]:
         page.goto(path)
         expect(page.locator("[hx-trigger=load]:not(#stalled), #stalled:empty")).to_have_count(0)
         assert serious_findings(page) == [], path

@@ -10,7 +10,6 @@ from annotation.models import Label, Layer
 from annotation.views.settings.tabs import Form, area, fields_as
 
 KINDS = [(kind, kind) for kind in Label.ValueKind.values]
-SPARE_ATTRIBUTES = 1  # empty rows, to add one in
 
 
 def typed_labels(label: str, *, rows: int = 3) -> forms.CharField:
@@ -77,7 +76,7 @@ class LabelForm(Form):
 
     def __init__(self, request: Any, label: Label) -> None:
         super().__init__(request, initial=vars(label))
-        rows = [*label.attributes, *[{}] * SPARE_ATTRIBUTES]
+        rows = [*label.attributes, {}]  # and an empty one, to add an attribute in
         self.attributes = [
             AttributeForm(request, initial=row, prefix=f"attribute{at}")
             for at, row in enumerate(rows)

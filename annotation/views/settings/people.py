@@ -1,5 +1,7 @@
 """The People tab."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -31,7 +33,9 @@ def everyone(request: PageRequest, layer: Layer) -> HttpResponse:
     project, form = layer.project, MemberForm(request)
     if form.is_valid():
         with form.refusals():
-            given = form.cleaned_data | {"role": members.role_named(form.cleaned_data["role"])}
+            given: dict[str, Any] = form.cleaned_data | {
+                "role": members.role_named(form.cleaned_data["role"])
+            }
             user = members.add(project=project, **given, by=request.user)
             messages.success(request, f"Added {user}.")
             return go_to("settings-people", layer)
