@@ -69,7 +69,10 @@ class SkippedTask(msgspec.Struct):
 
 
 class ChosenSkips(msgspec.Struct, forbid_unknown_fields=True):
-    ids: Annotated[list[int], msgspec.Meta(max_length=1000)] | None = None
+    ids: (
+        Annotated[list[Annotated[int, msgspec.Meta(ge=1, le=2**62)]], msgspec.Meta(max_length=1000)]
+        | None
+    ) = None
 
 
 class TaskCount(msgspec.Struct):

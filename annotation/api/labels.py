@@ -132,7 +132,7 @@ class DeclareAbsent(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Declare that the label does not occur in the work that was done without it."""
         label = _label(request, id)
-        rechecks.declare_absent(label=label, by=access.person(request.user))
+        rechecks.declare_absent(labels=[label], by=access.person(request.user))
         return Response(LabelReport.of(label))
 
 

@@ -3,6 +3,7 @@
 The work stays submitted, so its gold stands until someone changes a span.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db import transaction
@@ -105,20 +106,21 @@ def send_silent(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 
 @transaction.atomic
-def declare_absent(*, label: Label, by: User | None = None) -> None:
-    """Say that a label does not occur in the work that was done without it."""
-    layer = label.layer
+def declare_absent(*, labels: Sequence[Label], by: User | None = None) -> None:
+    """Say that some labels of a layer do not occur in the work that was done without them."""
+    layer = labels[0].layer
     layers.lock(layer)
-    ids = set(map(str, layer.label_set.ids_of(label)))
+    ids = {str(pk) for label in labels for pk in layer.label_set.ids_of(label)}
     for rows, listings in _listings(layer).items():
         for listed in listings:
             if ids.intersection(listed.split()):
                 left = " ".join(pk for pk in listed.split() if pk not in ids)
                 rows.filter(unasked=listed).update(unasked=left)
-    label.since, label.gaps = 0, label.gaps[-1:] if label.retired else []
-    label.save(update_fields=["since", "gaps"])
+    for label in labels:
+        label.since, label.gaps = 0, label.gaps[-1:] if label.retired else []
+    Label.objects.bulk_update(labels, ["since", "gaps"])
     layer.forget_labels()
-    log("label:declared-absent", by=by, layer=layer, label=label.id)
+    log("label:declared-absent", by=by, layer=layer, labels=[label.id for label in labels])
 
 
 def _counted() -> QuerySet[Annotation]:

@@ -1,8 +1,12 @@
 """Batches and people."""
 
-import pytest
+from concurrent.futures import ThreadPoolExecutor
 
-from annotation.domain import annotations, batches, people, queue, tasks
+import pytest
+from django.db import connection
+
+from annotation.domain import annotations, batches, gold, layers, people, queue, tasks
+from annotation.domain.batches import BatchFields
 from annotation.models import Role, Task
 from tagging.spans import Span
 from tests.building import (
@@ -179,3 +183,26 @@ def test_adding_someone_never_replaces_a_password(layer, admin):
     assert admin.post(MEMBERS, {"name": "known"}).status_code == 201
     assert people.find("known").check_password(PASSWORD)
     assert [each["name"] for each in admin.get(MEMBERS).json()] == ["root", "known"]
+
+
+def test_places_stay_right_when_a_batch_changes_while_people_work(transactional_db):
+    layer = make_layer(annotators=1)
+    add(layer, *(f"note {number}" for number in range(30)))
+
+    def work(user):
+        own = layers.find(layer.project, None)
+        for turn in range(6):
+            if user is None:
+                batches.change(batch=own.batches.get(), fields=BatchFields(annotators=3 - turn % 2))
+            else:
+                annotate(own, user, submit=turn < 5)
+        connection.close()
+
+    with ThreadPoolExecutor(5) as pool:
+        list(pool.map(work, [None, *(member(layer, name) for name in "abcd")]))
+    counters = Task.objects.order_by("id").values_list("state", "wanted", "places", "submitted")
+    left = list(counters)
+    gold.refresh(layer, list(Task.objects.values_list("id", flat=True)))
+    assert left == list(counters.all())
+    assert {wanted for state, wanted, _, _ in left if state == "open"} == {2}
+    assert sum(submitted for *_, submitted in left) == 20

@@ -20,7 +20,8 @@ def test_a_new_admin_follows_the_buttons_to_a_first_annotated_document(page_as, 
     page.wait_for_load_state()
     page.locator("#files").set_input_files(file)
     page.get_by_role("button", name="Import", exact=True).click()
-    page.locator("main").get_by_role("link", name="Annotate").click()
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    page.get_by_role("link", name="Annotate 1").click()
     page.get_by_text("Oslo").dblclick(position={"x": 10, "y": 15})
     page.keyboard.press("1")
     with page.expect_response(lambda got: '"submit":true' in (got.request.post_data or "")):
@@ -33,12 +34,12 @@ def test_a_live_project_gets_a_label_a_merge_and_a_pilot(layer, page_as):
     for name in "ab":
         annotate(layer, member(layer, name), Span(3, 7, "ORG"))
     page = page_as(member(layer, "root", Role.ADMIN), SETTINGS)
+    page.on("dialog", lambda question: question.accept())
 
     page.get_by_label("Names").fill(", ".join(f"L{number:02}" for number in range(1, 61)))
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_text("1 finished document says nothing about")).to_be_visible()
     page.get_by_role("button", name="Declare that they do not occur").click()
-    page.get_by_role("button", name="Go on").click()
     expect(page.locator(".notice.success")).to_contain_text("now counts as having no L01")
 
     page.get_by_label("Find a label").fill("org")
@@ -47,7 +48,6 @@ def test_a_live_project_gets_a_label_a_merge_and_a_pilot(layer, page_as):
     expect(page.get_by_text("It is in 1 gold span and 2 annotations.")).to_be_visible()
     page.get_by_label("Make it a part of").select_option(label="LOC")
     page.get_by_role("button", name="Merge").click()
-    page.get_by_role("button", name="Go on").click()
     expect(page.locator(".notice.success")).to_have_text("ORG is now part of LOC.")
     assert GoldSpan.objects.get().label.name == "LOC"
 

@@ -93,7 +93,7 @@ def test_what_no_annotator_can_recheck_goes_to_review(layer, pair):
 def test_declaring_it_absent_covers_what_is_there_and_no_later_file(layer, pair):
     add(layer, {"id": "listed", "text": "quiet", "spans": [], "unasked": ["DRUG"]})
     assert silent(layer) == ["listed", "old"]
-    rechecks.declare_absent(label=drug(layer))
+    rechecks.declare_absent(labels=[drug(layer)])
     assert exported(layer) == (["B-PER", "O", "O", "O"], [])
     add(layer, {"id": "later", "text": "calm", "spans": [], "unasked": ["DRUG"]})
     assert silent(layer) == ["later"]

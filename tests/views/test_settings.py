@@ -7,7 +7,7 @@ from annotation.domain.batches import BatchFields
 from annotation.models import Layer, Role
 from annotation.views.settings import layer_urlpatterns
 from tagging.spans import Span
-from tests.building import add, annotate, member
+from tests.building import PASSWORD, add, annotate, member
 
 HERE = "/p/notes/entities/"
 SETTINGS = f"{HERE}settings/"
@@ -97,3 +97,35 @@ def test_rules_and_the_project_are_saved_from_their_tabs(layer, admin):
     saved = Layer.objects.get()
     assert (saved.snap, saved.edge_punctuation, saved.blind_share) == (True, False, 0.125)
     assert (saved.project.name, saved.project.day_first) == ("Notes", False)
+
+
+def test_the_buttons_for_a_later_label_reach_the_older_work(layer, admin):
+    add(layer, "in Oslo")
+    team = [member(layer, name) for name in "ab"]
+    for user in team:
+        annotate(layer, user)
+    admin.post(SETTINGS, {"labels": "DRUG"})
+    label = layer.labels.get(name="DRUG")
+    page = admin.post(f"{SETTINGS}labels/silent/", {"label": label.id, "recheck": ""}, follow=True)
+    assert "1 document went back to the annotators." in page.content.decode()
+    assert "1 waits for a recheck" in admin.get(f"{SETTINGS}labels/silent/").content.decode()
+    assert [queue.waiting_for(layer, user) for user in team] == [1, 1]
+
+
+def test_a_batch_a_layer_and_a_person_are_added_from_their_forms(layer, admin):
+    add(layer, "one", "two", "three")
+    admin.post(f"{SETTINGS}people/", {"name": "new", "role": "annotator", "password": PASSWORD})
+    shares = {"doubled_share": 0, "review_share": 50, "priority": 2, "order": "random"}
+    form = {"name": "Trial", "take": 2, "annotators": 1, "people": ["new"], **shares}
+    admin.post(f"{SETTINGS}workflow/new/", form)
+    batch = layer.batches.get(name="Trial", review_share=0.5, people__username="new")
+    assert batch.tasks.count() == 2
+    admin.post(f"{SETTINGS}workflow/{batch.id}/pause/")
+    assert admin.get(f"{SETTINGS}workflow/{batch.id}/").context["form"]["paused"].value()
+    admin.post(f"{SETTINGS}people/{people.find('new').id}/", {"remove": ""})
+    assert (
+        "new (not in the project)" in admin.get(f"{SETTINGS}workflow/{batch.id}/").content.decode()
+    )
+    plan = {"name": "pos", "preset": "upos", "annotators": 1}
+    page = admin.post(f"{SETTINGS}layer/new/", plan, follow=True)
+    assert (len(page.context["labels"]), page.context["layer"].tasks.count()) == (17, 3)

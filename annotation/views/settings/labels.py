@@ -11,6 +11,7 @@ from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import AddLabelsForm, LabelForm
 from annotation.views.settings.tabs import counted, refusals, show
 from tagging.errors import InputError
+from tagging.spans import shorten
 
 
 @page(Role.ADMIN)
@@ -34,13 +35,13 @@ def silent(request: PageRequest, layer: Layer) -> HttpResponse:
     """A fragment, because counting takes a while in a large layer."""
     if request.method != "POST":
         return render(request, "settings/silent.html", {"silences": rechecks.silences(layer)})
-    chosen = [e for e in layer.label_set.active if str(e.id) in request.POST.getlist("label")]
+    ids = set(request.POST.get("label", "").split())
+    chosen = [label for label in layer.label_set.active if str(label.id) in ids]
     if chosen and "recheck" in request.POST:
         _report_recheck(request, rechecks.recheck_for(label=chosen[0], by=request.user))
     elif chosen:
-        for label in chosen:
-            rechecks.declare_absent(label=label, by=request.user)
-        names = ", ".join(label.name for label in chosen)
+        rechecks.declare_absent(labels=chosen, by=request.user)
+        names = shorten(", ".join(label.name for label in chosen))
         messages.success(request, f"Earlier work now counts as having no {names}.")
     return go_to("settings", layer)
 
@@ -90,7 +91,7 @@ def _act(label: Label, verb: str, into: str, by: User) -> str:
             labels.restore(label=label, by=by)
             return f"Restored {label.name}."
         case "merge" if into.isdecimal():
-            target = _label(label.layer, int(into))
+            target = _label(label.layer, int(into[:18]))
             merging.merge(label=label, into=target, by=by)
             return f"{label.name} is now part of {target.name}."
         case "settle":
