@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, loop
+from annotation.domain import access, crosschecks, loop
 from annotation.domain.taggers import evaluation, options, pretagging, training, versions
 from annotation.models import Layer, Loop, Role, TaggerVersion
 from tagging.errors import InputError
@@ -181,6 +181,14 @@ class Evaluations(APIView):
         return accepted(evaluation.new_job(layer=layer, chosen=chosen, by=by))
 
 
+class Crosscheck(APIView):
+    @described("crosscheck_gold", query=TaggerQuery, returns=JobView, status=202)
+    def post(self, request: Request, slug: str) -> Response:
+        """Have a cross-validated tagger look through the gold for suspected errors."""
+        layer, by = _layer(request, slug), access.person(request.user)
+        return accepted(crosschecks.check_gold.new(layer=layer, by=by))
+
+
 class TheLoop(APIView):
     @described("get_loop", query=TaggerQuery, returns=LoopView)
     def get(self, request: Request, slug: str) -> Response:
@@ -204,5 +212,6 @@ urlpatterns = [
     path("projects/<str:slug>/tag", Tag.as_view(), name="tag"),
     path("projects/<str:slug>/pretag", Pretag.as_view(), name="pretag"),
     path("projects/<str:slug>/evaluations", Evaluations.as_view(), name="evaluations"),
+    path("projects/<str:slug>/crosscheck", Crosscheck.as_view(), name="crosscheck"),
     path("projects/<str:slug>/loop", TheLoop.as_view(), name="loop"),
 ]

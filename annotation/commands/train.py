@@ -5,7 +5,7 @@ a model and a label map carry over to the tagger's later versions.
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -19,7 +19,6 @@ from annotation.commands._running import (
     run_job,
     say,
 )
-from tagging.errors import InputError
 from tagging.taggers import TAGGERS
 
 
@@ -27,28 +26,21 @@ from tagging.taggers import TAGGERS
 @click.argument("project")
 @layer_option
 @click.option("--tagger", type=click.Choice(list(TAGGERS)), help="By default, the one in use.")
-@click.option(
-    "--patterns",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="For rules: a file of terms or patterns.",
-)
+@click.option("--patterns", type=click.File("rb"), help="For rules: a file of terms or patterns.")
 @click.option("--label", default="", help="The label of the terms that name none.")
 @click.option("--model", default="", help="For encoder and hub: a name on the Hub, or a folder.")
 @click.option("--map", "pairs", multiple=True, metavar="THEIRS=OURS", help="For hub: a label.")
 @click.option("--fresh", is_flag=True, help="Forget the earlier patterns, model and label map.")
 @reports
 def command(
-    project: str, patterns: Path | None, model: str, pairs: tuple[str, ...], **chosen: Any
+    project: str, patterns: BinaryIO | None, model: str, pairs: tuple[str, ...], **chosen: Any
 ) -> Outcome:
     open_database()
     from annotation.domain import layers, projects
     from annotation.domain.taggers import options, training
 
     layer = layers.find(projects.find(project), chosen["layer"])
-    try:
-        text = patterns.read_text("utf-8-sig") if patterns else ""
-    except UnicodeError:
-        raise InputError(f"{patterns} is not UTF-8. Save it as that.") from None
+    text = options.read_file(patterns) if patterns else ""
     if model and Path(model).is_dir():  # a worker does not share this working directory
         model = str(Path(model).resolve())
     label_map = options.parse_label_map(pairs)

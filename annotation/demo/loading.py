@@ -12,7 +12,8 @@ from annotation.demo import notes, simulation, wording
 from annotation.domain import actions, imports, jobs, labels, layers, loop, people, projects, sweep
 from annotation.domain.importing.request import ImportOptions
 from annotation.domain.routines import Routine
-from annotation.domain.taggers import evaluation, lessons
+from annotation.domain.taggers import evaluation, lessons, systems
+from annotation.domain.taggers.evaluation import EvaluationOptions
 from annotation.models import Annotation, Job, Layer, Role
 from annotation.models.packing import to_json
 from tagging import splits
@@ -22,6 +23,7 @@ PROJECT = "Claims intake"
 # Whom a visitor acts as in each role.
 VISITORS = {role.label: f"demo-{role.label}" for role in Role}
 DAYS_OF_WORK = 9
+OVERSIGHT_EVERY = 19  # notes: everyone misses one span, so the gold has errors to be found
 TAGGER = "crf"  # which needs no download
 GOLD_SHARES = (0.06, 0.15, 0.4)  # of today's gold, when the earlier versions were trained
 
@@ -61,6 +63,9 @@ def _worked_notes(random: Random) -> Iterator[Record]:
         place = number / len(written)
         annotators = 1 if place < 0.12 else 3 if place < 0.22 else 2 if place < 0.8 else 0
         settled = annotators > 1 and random.random() < 0.8
+        if number % OVERSIGHT_EVERY == OVERSIGHT_EVERY - 1 and record.spans:
+            overlooked = record.spans[number % len(record.spans)]
+            record = replace(record, spans=[span for span in record.spans if span != overlooked])
         yield simulation.work_on(record, random, annotators=annotators, settled=settled)
 
 
@@ -89,8 +94,12 @@ def _grow_taggers(layer: Layer) -> None:
     for share in GOLD_SHARES:
         loop.advance(layer, TAGGER, learned[: int(share * len(learned))], held_out, lambda _: None)
     _run_now(loop.RETRAINING, layer)
-    options = evaluation.EvaluationOptions(split="held-out")
-    jobs.run_here(evaluation.new_job(layer=layer, chosen=options))
+    slipshod = systems.ANNOTATOR + simulation.ANNOTATORS[-1].name
+    for options in (
+        EvaluationOptions(tagger=slipshod, split="all"),
+        EvaluationOptions(tagger=f"{TAGGER}-2", against=f"{TAGGER}-1", split="held-out"),
+    ):
+        jobs.run_here(evaluation.new_job(layer=layer, chosen=options))
 
 
 def _run_now(routine: Routine, layer: Layer) -> None:

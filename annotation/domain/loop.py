@@ -1,20 +1,21 @@
 """The loop: a layer's tagger learns as gold grows, and stays ahead of the annotators."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 import msgspec
 from django.db import transaction
 from msgspec import UNSET, UnsetType
 
-from annotation.domain import jobs, layers, routines
+from annotation.domain import checks, jobs, layers, records, routines
 from annotation.domain.actions import log
 from annotation.domain.routines import Routine
 from annotation.domain.taggers import lessons, options, pretagging, training, uncertainty, versions
 from annotation.domain.taggers.systems import Trained
-from annotation.models import Batch, GoldSpan, Job, Layer, Loop, TaggerVersion, Task, User
+from annotation.models import Batch, Job, Layer, Loop, TaggerVersion, Task, User
 from tagging.errors import InputError
 from tagging.records import Record
 from tagging.splits import TEST
@@ -23,9 +24,9 @@ from tagging.taggers import TAGGERS
 FIRST_SPANS = 30  # of gold, before the first version
 GROWTH = 1.1  # of the finished documents, from one version to the next
 FEWEST_NEW, FEWEST_NEW_SPANS = 5, 30  # one or the other: documents can be long
-MOST_WORDS = 300_000  # to learn from at once; past this, a sample
 FAIR_TRIAL = 20  # held-out spans, on which to overrule a person's choice
 REMOTE_HEAD = 50  # tasks, where each costs a call to someone's endpoint
+MOVES = ("tasks:updated", "tasks:moved", "documents:imported")  # which disturb a queue's order
 ROUND_SECONDS = 15  # of pre-tagging, after which other jobs get their turn
 
 
@@ -67,7 +68,7 @@ def is_running(layer: Layer) -> bool:
 
 
 def has_enough_gold(layer: Layer) -> bool:
-    return GoldSpan.objects.filter(task__in=lessons.finished(layer))[FIRST_SPANS - 1 :].exists()
+    return lessons.has_spans(layer, FIRST_SPANS)
 
 
 @jobs.job("Learning from new gold", queue=Job.Queue.TAGGERS)
@@ -91,7 +92,7 @@ def advance(
     progress: jobs.Progress,
 ) -> TaggerVersion | None:
     """Train a version, and put it in use if it is no worse on the held-out tasks."""
-    learned = lessons.current(layer, lessons.sample(layer, learned_ids, MOST_WORDS).values())
+    learned = lessons.current(layer, lessons.sample(layer, learned_ids).values())
     if lessons.spans_in(learned) < FIRST_SPANS / 2:
         return None
     held = lessons.current(layer, lessons.read(layer, held_ids, lessons.HELD_OUT_WORDS).values())
@@ -158,31 +159,38 @@ def keep_ahead(job: Job, progress: jobs.Progress) -> jobs.Result:
     if version is None:
         return {}
     remote = TAGGERS[version.tagger].remote
-    batches = [] if remote else list(layer.batches.filter(order=Batch.Order.UNCERTAIN))
-    ordered = {str(batch.id): _stamp(batch, version) for batch in batches}
-    for batch in batches:
-        if ordered[str(batch.id)] != (job.result or {}).get("ordered", {}).get(str(batch.id)):
-            uncertainty.reorder(batch, version)
+    ordered = {} if remote else _order_queues(version, (job.result or {}).get("ordered", {}))
     head = pretagging.head(layer, REMOTE_HEAD if remote else pretagging.HEAD)
     served = Task.objects.exclude(document__split=TEST)
+    waiting = pretagging.lacking(version, served, spare_imported=True)
     done = 0
-    for ids in pretagging.in_parts(
-        version, head, pretagging.lacking(version, served, spare_imported=True)
-    ):
+    for ids in chain(pretagging.in_parts(version, head, waiting), _checks_to_tag(version)):
         done += pretagging.suggest(version, ids)["documents"]
-        progress(done / len(head))
+        progress(done / max(len(head), done, 1))
         if time.monotonic() - began > ROUND_SECONDS:
             routines.go_on(job)
             break
     return {"name": version.name, "documents": done, "ordered": ordered}
 
 
-def _stamp(batch: Batch, version: TaggerVersion) -> list[int]:
-    """Changes when the batch should be ordered afresh."""
-    moves = batch.layer.actions.filter(
-        verb__in=["tasks:updated", "tasks:moved", "documents:imported"]
-    )
-    return [version.id, moves.order_by("-id").values_list("id", flat=True).first() or 0]
+def _order_queues(version: TaggerVersion, before: dict[str, list[int]]) -> dict[str, list[int]]:
+    """Gives, for each "uncertain" batch, the version and the change that its order follows."""
+    layer, after = version.layer, {}
+    for batch in layer.batches.filter(order=Batch.Order.UNCERTAIN):
+        moves = layer.actions.filter(verb__in=MOVES).order_by("-id").values_list("id", flat=True)
+        after[str(batch.id)] = [version.id, moves.first() or 0]
+        if after[str(batch.id)] != before.get(str(batch.id)):
+            uncertainty.reorder(batch, version)
+    return after
+
+
+def _checks_to_tag(version: TaggerVersion) -> Iterator[list[int]]:
+    """A hidden check needs suggestions to look like a task, from a version that never saw it."""
+    waiting = pretagging.lacking(version, checks.reserved(version.layer))
+    trained = Trained(version)
+    found = records.stream(version.layer, waiting, records.Part.GOLD)
+    unseen = [pk for pk, record in found if not trained.has_seen(record)]
+    return pretagging.in_parts(version, unseen, waiting)
 
 
 RETRAINING = Routine(

@@ -8,13 +8,14 @@ from itertools import islice
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import records
-from annotation.models import Annotation, Layer, Task
+from annotation.domain import checks, records
+from annotation.models import Annotation, GoldSpan, Layer, Task
 from tagging.records import Record
 from tagging.splits import DEV, TRAIN
 
 LEARNED_SPLITS = ("", TRAIN)
 HELD_OUT_EVERY = 8  # one group in so many
+MOST_WORDS = 300_000  # that a routine learns from, which bounds its memory
 HELD_OUT_WORDS = 40_000
 STEP = 200  # tasks read at once
 
@@ -23,13 +24,17 @@ def finished(layer: Layer) -> QuerySet[Task]:
     return layer.tasks.filter(state=Task.State.DONE)
 
 
+def has_spans(layer: Layer, fewest: int) -> bool:
+    """Whether the finished tasks have so many gold spans. It does not count them all."""
+    return GoldSpan.objects.filter(task__in=finished(layer))[fewest - 1 :].exists()
+
+
 def learnable(layer: Layer) -> QuerySet[Task]:
     """Finished training tasks, less those that someone is to mark: it would tell them the gold."""
-    in_hand = (
-        Q(recheck__gt=0) | Q(hidden_check=True) | Q(state=Annotation.State.DRAFT, revision__gt=0)
-    )
+    in_hand = Q(recheck__gt=0) | Q(state=Annotation.State.DRAFT, revision__gt=0)
     pending = Exists(Annotation.objects.filter(in_hand, task=OuterRef("id")))
-    return finished(layer).filter(~pending, document__split__in=LEARNED_SPLITS)
+    tasks = finished(layer).filter(~pending, document__split__in=LEARNED_SPLITS)
+    return tasks.exclude(id__in=checks.reserved(layer))
 
 
 def is_held_out(group: str, document: str | None) -> bool:
@@ -55,9 +60,9 @@ def parted(layer: Layer) -> tuple[list[int], list[int]]:
     return learned, dev_ids(layer) + held
 
 
-def sample(layer: Layer, task_ids: Sequence[int], words: int) -> dict[int, Record]:
-    """As `read`, but what goes over the number of words is left out at random."""
-    found = read(layer, random.Random(0).sample(task_ids, len(task_ids)), words)
+def sample(layer: Layer, task_ids: Sequence[int], *, seed: int = 0) -> dict[int, Record]:
+    """As `read`, but what goes over MOST_WORDS is left out at random."""
+    found = read(layer, random.Random(seed).sample(task_ids, len(task_ids)), MOST_WORDS)
     return dict(sorted(found.items()))
 
 

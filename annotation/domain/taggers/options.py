@@ -8,10 +8,12 @@ from django.conf import settings
 
 from annotation.domain import access, guidelines, labels
 from annotation.domain.taggers import versions
+from annotation.domain.uploads import Content
 from annotation.models import Layer, User
 from tagging import taggers
 from tagging.errors import InputError
 
+PATTERN_BYTES = 20 << 20
 PRETRAINED = ("encoder", "hub")  # the taggers that take a model
 
 
@@ -60,6 +62,8 @@ def given_settings(
     if options.label_map and name != "hub":
         raise InputError(f"A label map is for the hub tagger, not for {name}.")
     given: dict[str, Any] = {"model": options.model.strip(), "label_map": options.label_map}
+    if "\0" in f"{options.patterns}{options.model}{''.join(options.label_map)}":
+        raise InputError("The settings hold a NUL character. Is the file UTF-16? Save it as UTF-8.")
     if options.patterns:
         from tagging.taggers.patterns import read_patterns
 
@@ -97,8 +101,20 @@ def settings_for(
     return {key: value for key, value in chosen.items() if value}
 
 
+def read_file(file: Content) -> str:
+    """The text of a file of terms or patterns."""
+    content = file.read(PATTERN_BYTES + 1)
+    if len(content) > PATTERN_BYTES:
+        raise InputError(f"A file of patterns can have at most {PATTERN_BYTES >> 20} MB.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeError:
+        raise InputError("The file of patterns is not UTF-8. Save it as that.") from None
+
+
 def parse_label_map(pairs: Collection[str]) -> dict[str, str]:
     """From THEIRS=OURS. With nothing after the sign, the model's label is left out."""
+    pairs = [pair for pair in pairs if pair.strip()]
     for pair in pairs:
         if "=" not in pair:
             raise InputError(f"“{pair}” does not map a label. Write it as PER=PERSON.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.structs import replace
 
 from annotation.domain import jobs
@@ -36,6 +36,13 @@ def check_name(layer: Layer, name: str | None) -> None:
             raise InputError(f"“{name.removeprefix(ANNOTATOR)}” has submitted nothing here.")
     else:
         training.check_name(layer, name)
+
+
+def annotators(layer: Layer) -> list[str]:
+    """The names under which those who have submitted something can be scored."""
+    work = _submitted(layer).filter(annotator=OuterRef("id"))
+    people = User.objects.filter(Exists(work)).order_by("username")
+    return [ANNOTATOR + name for name in people.values_list("username", flat=True)]
 
 
 def named(layer: Layer, name: str | None, progress: jobs.Progress, by: User | None) -> System:
@@ -111,12 +118,12 @@ class Person:
         return record.id in self._own
 
 
+def _submitted(layer: Layer) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(state=Annotation.State.SUBMITTED, task__layer=layer)
+
+
 def _work_of(layer: Layer, name: str) -> QuerySet[Annotation]:
-    return Annotation.objects.filter(
-        annotator__username=name.removeprefix(ANNOTATOR),
-        state=Annotation.State.SUBMITTED,
-        task__layer=layer,
-    )
+    return _submitted(layer).filter(annotator__username=name.removeprefix(ANNOTATOR))
 
 
 def _tasks_of(layer: Layer, records: Sequence[Record]) -> list[int]:
