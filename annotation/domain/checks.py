@@ -121,8 +121,9 @@ def serve(layer: Layer, user: User, batches: Sequence[Batch], before: int) -> An
     real = tagged.get(id=before)
     real.layer = layer
     aided = real.tagger is not None and not tasks.is_unaided(real)
-    ready = _fit_for(user, batches, tagged & reserved(layer))
-    task = (ready.filter(tagger=real.tagger) if aided else ready).order_by("?").first()
+    ready = _fit_for(user, batches, reserved(layer)).annotate(tagger=Subquery(newest))
+    ready = ready.filter(tagger=real.tagger) if aided else ready
+    task = ready.select_related("document").order_by("?").first()
     if task is None:
         return None
     task.layer = layer

@@ -172,8 +172,9 @@ def _holds(layer: Layer, row: Suspicion, present: Collection[Span]) -> bool:
 
 def _question(layer: Layer, row: Suspicion) -> Question:
     old, suggested = (layer.label_set.unpack(each) for each in (row.spans, row.suggested))
+    kind = kind_of([old, suggested]) if suggested else "spurious"
     return Question(
-        *(row.id, row.task_id, row.start, row.end, kind_of([old, suggested])),
+        *(row.id, row.task_id, row.start, row.end, kind),
         readings=[Reading(tuple(old), ())],
         proposal=suggested,
         confidence=row.score,

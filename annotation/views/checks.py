@@ -14,11 +14,11 @@ USUAL = (0, 5, 10, 20, 50, 100)
 
 
 class RateForm(forms.Form):
-    one_in = forms.TypedChoiceField(label="Hidden checks", coerce=int)
+    one_in = forms.TypedChoiceField(label="How often", coerce=int)
 
     def __init__(self, request: PageRequest) -> None:
         now = request.layer.check_one_in
-        super().__init__(request.POST or None, initial={"one_in": now})
+        super().__init__(request.POST or None, initial={"one_in": now}, label_suffix="")
         field = self.fields["one_in"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(n, f"One task in {n}" if n else "Off") for n in sorted({now, *USUAL})]
