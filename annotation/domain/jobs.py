@@ -146,7 +146,8 @@ def _send(job_id: int, queue: str) -> None:
 
 def _execute(job: Job, on_progress: Watcher | None) -> None:
     pulse = _Pulse(job, on_progress)
-    pulse.start()
+    if not connection.in_atomic_block:  # or its thread would miss the row, and stop the job
+        pulse.start()
     ending: dict[str, Any] = {"state": Job.State.CANCELLED}
     try:
         kind: Kind = import_string(f"annotation.domain.{job.kind}")
