@@ -76,7 +76,7 @@ class LabelForm(Form):
 
     def __init__(self, request: Any, label: Label) -> None:
         super().__init__(request, initial=vars(label))
-        rows = [*label.attributes, {}]  # and an empty one, to add an attribute in
+        rows: list[dict[str, Any]] = [*label.attributes, {}]  # the empty one adds an attribute
         self.attributes = [
             AttributeForm(request, initial=row, prefix=f"attribute{at}")
             for at, row in enumerate(rows)
