@@ -57,7 +57,7 @@ class ImportView(msgspec.Struct):
 
     @classmethod
     def of(cls, job: Job) -> "ImportView":
-        params, by = job.params, job.by and job.by.username
+        params, by = job.params, job.by.username if job.by else None
         counts, undone = params.get("got", {}), params.get("undone", False)
         return cls(job.id, params["files"], job.state, by, job.created, counts, undone)
 

@@ -34,7 +34,7 @@ class Splits(APIView):
         project = access.project(request.user, slug, Role.ADMIN)
         made = splits.last_made(project)
         options = SplitOptions(**made.options) if made and made.options else None
-        return Response(SplitsView(splits.counts(project), options, made and made.created))
+        return Response(SplitsView(splits.counts(project), options, made.created if made else None))
 
     @described("split_project", body=SplitOptions, returns=JobView, status=202)
     def post(self, request: Request, slug: str) -> Response:

@@ -144,7 +144,7 @@ def _edges(row: Splitting | None) -> Edges | None:
 def _members(documents: QuerySet[Document]) -> Iterator[tuple[int, Member]]:
     """A successor and its predecessor that have no group are a group of their own."""
     corrected = documents.filter(predecessor__isnull=False, group="")
-    kin = {}
+    kin: dict[int, str] = {}
     for pk, earlier in corrected.order_by("id").values_list("id", "predecessor_id"):
         kin[pk] = kin[earlier] = kin.get(earlier, f"\0{earlier}")
     rows = documents.values_list("id", "external_id", "group", "time", "split")

@@ -16,12 +16,17 @@ from annotation.domain import imports, jobs, uploads
 from annotation.domain.importing import undoing
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
-from annotation.models import Job, Layer, Role
-from annotation.views.pages import PageRequest, Screen, go_to, page
+from annotation.models import Job, Layer, Role, Task
+from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
+NEXT_STEPS = (
+    (Task.State.OPEN, "Start annotating", "annotate"),
+    (Task.State.DISPUTED, "Adjudicate", "adjudicate"),
+    (Task.State.DONE, "See the documents", "documents"),
+)
 
 
 @page(Role.ADMIN)
@@ -84,17 +89,27 @@ def _roles(found: Preview, options: ImportOptions) -> list[dict[str, str]]:
 def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     job = get_object_or_404(imports.history(layer.project), id=id)
     undo = layer.project.jobs.filter(kind=undoing.undo_import.name, params__import=id)
+    into = layer.project.layers.filter(name__in=(job.result or {}).get("layers", ()))
     context = {
         "imported": job,
+        "next": None if job.params.get("undone") else _next_step(into.first()),
         "undo": undo.order_by("id").last(),
         "remarks": Paginator(list(imports.remarks(job)), 50).get_page(request.GET.get("page")),
         "upload": uploads.holding(job.params["paths"], request.user),
-        "into": layer.project.layers.filter(name__in=(job.result or {}).get("layers", ())),
+        "into": into,
         "kept": list((job.result or {}).get("kept", {}).items()),
         "again": urlencode(_as_fields(job.params["options"])),
         "stopped": job.state in (Job.State.FAILED, Job.State.CANCELLED),
     }
     return render(request, "imports/report.html", context)
+
+
+def _next_step(layer: Layer | None) -> tuple[str, str] | None:
+    """The title and address of the screen where a layer's documents are waiting."""
+    for state, title, screen in NEXT_STEPS:
+        if layer and layer.tasks.filter(state=state).exists():
+            return title, layer_url(screen, layer)
+    return None
 
 
 def _as_fields(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """What an import would make of its first records."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -13,12 +12,13 @@ from annotation.domain.importing.request import ImportOptions
 from annotation.domain.importing.run import Report, Run
 from annotation.models import Layer, Project
 from tagging import formats
-from tagging.formats import Entry
+from tagging.formats import Entry, Rejection
 from tagging.records import Record
 from tagging.spans import Span
 
 RECORDS = 8
-CHARACTERS = 400
+CHARACTERS_READ = 100_000  # then no further record is begun
+CHARACTERS = 400  # that are shown of each
 ANNOTATORS = 3
 
 
@@ -58,8 +58,7 @@ def preview(
     The layer comes as that left it, with the new labels.
     """
     reading = options.reading(project)
-    with closing(formats.read(paths, reading)) as items:  # type: ignore[type-var]
-        first = list(islice(items, RECORDS))
+    first = _first(formats.read(paths, reading))
     entries = [(item, item.record.id) for item in first if isinstance(item, Entry)]
     rehearsal = replace(options, dry_run=True)
     run = Run(imports.new_job(project=project.slug, paths=paths, options=rehearsal))
@@ -74,6 +73,16 @@ def preview(
         report=report,
     )
     return found, run.layer
+
+
+def _first(items: Iterable[Entry | Rejection]) -> list[Entry | Rejection]:
+    first, size = [], 0
+    for item in islice(items, RECORDS):
+        first.append(item)
+        size += len(item.record.text) if isinstance(item, Entry) else 0
+        if size > CHARACTERS_READ:
+            break
+    return first
 
 
 def _shown(entry: Entry, id: str | None) -> PreviewedRecord:

@@ -108,13 +108,13 @@ def _store_tasks(
             row["review"] = True
         rows.append(row)
     found = {}
-    for each, row, pk in zip(admitted, rows, bulk.insert_with_ids(Task, rows), strict=True):
+    for each, stored, pk in zip(admitted, rows, bulk.insert_with_ids(Task, rows), strict=True):
         each.task_id, record = pk, each.record
         if _has_work(record):
             found[pk] = Evidence(
                 record.text,
-                row["wanted"],
-                row["review"],
+                stored["wanted"],
+                stored["review"],
                 record.spans if _has_gold(record) else None,
                 {str(users[work.annotator]): work.spans for work in record.submitted()},
                 rulings=record.decisions,

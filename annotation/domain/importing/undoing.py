@@ -108,7 +108,7 @@ def _take_back(imported: Job, addition_ids: Sequence[int]) -> None:
     _lock(imported, Task.objects.filter(id__in=[each.task_id for each in additions]), own=False)
     changed = defaultdict(set)
     for each in additions:
-        annotators = each.annotators.split()
+        annotators = [int(pk) for pk in each.annotators.split()]
         each.task.annotations.filter(annotator_id__in=annotators, imported=True).delete()
         if each.decisions:
             each.task.decisions.filter(action=None).delete()
