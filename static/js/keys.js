@@ -75,9 +75,23 @@ export function showKeys() {
   const listed = active.bindings.filter((binding) => binding.does);
   const groups = Map.groupBy(listed, (binding) => binding.group ?? "Keys");
   const line = ({ keys, shown = keys, does }) =>
-    h("li", {}, does, h("span", { class: "caps" }, shown.map((name) => h("span", {}, caps(name)))));
+    h(
+      "li",
+      {},
+      does,
+      h(
+        "span",
+        { class: "caps" },
+        shown.map((name) => h("span", {}, caps(name))),
+      ),
+    );
   const section = ([title, bindings]) =>
-    h("section", {}, h("h3", { class: "eyebrow" }, title), h("ul", { class: "list" }, bindings.map(line)));
+    h(
+      "section",
+      {},
+      h("h3", { class: "eyebrow" }, title),
+      h("ul", { class: "list" }, bindings.map(line)),
+    );
   const dialog = modal(
     "Keys",
     { class: "wide" },

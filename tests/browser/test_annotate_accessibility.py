@@ -29,5 +29,5 @@ def test_a_span_layer_with_its_panels_and_dialogs(page_as):
 def test_a_token_layer(page_as):
     layer = make_layer(names=NAMES, kind="tokens")
     desk = Desk.open(page_as, SUGGESTED, layer=layer, use="suggestions")
-    desk.press("Tab", "2")
+    desk.press("2")
     assert serious_findings(desk.page) == []

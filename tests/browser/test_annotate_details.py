@@ -121,18 +121,21 @@ def test_submitting_never_takes_or_drops_a_suggestion_unasked(page_as):
 
 def test_a_token_layer_goes_to_doubtful_words_first_and_takes_one_key_a_tag(page_as):
     layer = make_layer(name="pos", kind="tokens", names=("NOUN", "VERB", "ADP", "DET", "X"))
-    layer.labels.filter(name="ADP").update(key="a")
-    layer.labels.filter(name="X").update(key="")
+    layer.labels.update(key="")
+    for name, key in [("NOUN", "1"), ("VERB", "2"), ("ADP", "a")]:
+        layer.labels.filter(name=name).update(key=key)
     desk = Desk.open(page_as, TAGGED, layer=layer, use="suggestions")
     assert desk.drawn(".doubtful") == [("flies", "NOUN"), ("like", "VERB")]
     word = desk.text.locator("mark").first.bounding_box()
     assert word["y"] + word["height"] - desk.point(0)[1] > 25  # its tag is under it
 
-    desk.press("Tab")
     assert desk.drawn(".current") == [("like", "VERB")]
     desk.press("a")
     assert desk.drawn(".current") == [("an", "DET")]
-    desk.press("Tab", "2")
+    desk.press("Tab", "2", "Tab")
+    assert desk.drawn(".current") == [("Time", "NOUN")]
+    desk.press("Space")
+    assert desk.drawn(".suggestion") == [("an", "DET")]
     desk.press("Shift+Enter")
     expect(desk.page.get_by_role("dialog")).to_contain_text("1 word without a tag")
     desk.press("Escape")

@@ -34,9 +34,18 @@ export class Desk extends EventTarget {
   }
 
   #open(task) {
-    history.replaceState(null, "", isUnfinished(task) ? location.pathname : `?annotation=${task.id}`);
-    // The labels, the rules or the guidelines have changed since this page was drawn.
-    if (task.layer_version > this.editor.layer.version) return void this.outbox.flush().then(() => location.reload());
+    // The labels, the rules or the guidelines may have changed since this page was drawn.
+    const outdated = task.layer_version > this.editor.layer.version;
+    if (outdated) this.#rest("loading");
+    history.replaceState(
+      null,
+      "",
+      isUnfinished(task) ? location.pathname : `?annotation=${task.id}`,
+    );
+    if (outdated) {
+      this.outbox.flush().then(() => location.reload());
+      return;
+    }
     this.task = task;
     this.#clock.startAt(task.seconds);
     this.dispatchEvent(new Event("opening"));
@@ -49,7 +58,9 @@ export class Desk extends EventTarget {
     const { task, editor } = this;
     if (!task) return;
     const { spans, suggestions, dismissed } = editor.marks;
-    this.queue.leave(Object.assign(task, { spans, suggestions, dismissed, seconds: this.#clock.seconds }));
+    this.queue.leave(
+      Object.assign(task, { spans, suggestions, dismissed, seconds: this.#clock.seconds }),
+    );
     this.task = null;
   }
 
@@ -102,7 +113,8 @@ export class Desk extends EventTarget {
     if (this.task?.id === id) return true;
     try {
       const task = await this.queue.find(id);
-      if (task.layer !== this.editor.layer.name || task.project !== this.queue.project) throw new Error("It belongs to another layer.");
+      if (task.layer !== this.editor.layer.name || task.project !== this.queue.project)
+        throw new Error("It belongs to another layer.");
       if (this.task?.id === id) return true;
       this.#turn++;
       this.#close();
@@ -127,8 +139,9 @@ export class Desk extends EventTarget {
         await new Promise((resolve) => setTimeout(resolve, RETRY));
       }
     }
-    if (turn !== this.#turn) return void (task && task.id !== this.task?.id && this.queue.leave(task));
-    if (task) this.#open(task);
+    if (turn !== this.#turn) {
+      if (task && task.id !== this.task?.id) this.queue.leave(task);
+    } else if (task) this.#open(task);
     else this.#rest("done");
   }
 

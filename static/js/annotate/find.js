@@ -16,9 +16,16 @@ export function addFind(form, editor) {
 
   const show = () => {
     const match = matches[index];
-    view.highlight("found", matches.slice(Math.max(0, index - MOST_TINTED), index + MOST_TINTED).filter((each) => each !== match));
+    view.highlight(
+      "found",
+      matches
+        .slice(Math.max(0, index - MOST_TINTED), index + MOST_TINTED)
+        .filter((each) => each !== match),
+    );
     view.highlight("found-now", match ? [match] : []);
-    output.value = match ? `${index + 1} of ${matches.length.toLocaleString("en")}` : input.value && "Not found";
+    output.value = match
+      ? `${index + 1} of ${matches.length.toLocaleString("en")}`
+      : input.value && "Not found";
     if (match) view.reveal(match, "center");
   };
   const search = () => {
@@ -46,7 +53,10 @@ export function addFind(form, editor) {
 
   input.addEventListener("input", search);
   form.addEventListener("reset", finish);
-  form.addEventListener("click", ({ target }) => target.matches("[type=button]") && step(Number(target.value)));
+  form.addEventListener(
+    "click",
+    ({ target }) => target.matches("[type=button]") && step(Number(target.value)),
+  );
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (event.key === "Escape") finish(event);

@@ -14,7 +14,12 @@ export function drawLabelGuideline({ labels, current, armed }) {
     panel,
     h("h2", {}, `Guideline · ${label.name}`),
     label.description && h("p", {}, label.description),
-    label.examples.length > 0 && h("p", { class: "examples" }, label.examples.map((example) => h("bdi", { class: `chip c${label.color}` }, example))),
+    label.examples.length > 0 &&
+      h(
+        "p",
+        { class: "examples" },
+        label.examples.map((example) => h("bdi", { class: `chip c${label.color}` }, example)),
+      ),
   );
 }
 
@@ -27,7 +32,18 @@ export function addGuidelines(editor, newcomer) {
   const panel = byId("guidelines");
   if (!panel) return [];
   panel.open = newcomer;
-  panel.firstElementChild.append(h("span", { "aria-hidden": "true" }, caps(editor.labels.commandKey("G"))));
-  panel.firstElementChild.addEventListener("click", () => requestAnimationFrame(() => panel.scrollIntoView({ block: "nearest" })));
-  return [{ ...letter(editor, "G"), group: "Tasks", does: "Show or hide the guidelines", run: () => panel.firstElementChild.click() }];
+  panel.firstElementChild.append(
+    h("span", { "aria-hidden": "true" }, caps(editor.labels.commandKey("G"))),
+  );
+  panel.firstElementChild.addEventListener("click", () =>
+    requestAnimationFrame(() => panel.scrollIntoView({ block: "nearest" })),
+  );
+  return [
+    {
+      ...letter(editor, "G"),
+      group: "Tasks",
+      does: "Show or hide the guidelines",
+      run: () => panel.firstElementChild.click(),
+    },
+  ];
 }

@@ -1,6 +1,7 @@
 /**
  * Work on its way to the server. It waits in the browser's storage until the server has it, so it
- * outlives a lost connection, a lapsed login and a closed tab. It fires "update" as its state changes.
+ * outlives a lost connection, a lapsed login and a closed tab. It fires "saved" for each request that
+ * arrives, and "update" as its state changes.
  *
  * @typedef {object} Entry one annotation's unsent work
  * @property {number} id
@@ -15,19 +16,25 @@
 
 import { api, isPassing } from "../api.js";
 
-const PAUSE = 250; // so that a run of edits is one save
+const PAUSE = 400; // so that a run of edits is one save
 const RETRY = 2000;
 const MOST_AT_EXIT = 60_000; // bytes that a browser will still send for a closed page
+
+/** Newer work replaces older, but a submission that is still waiting stays one. */
+const superseding = (older, newer) => ({
+  ...newer,
+  submit: Boolean(older?.submit || newer.submit),
+});
 
 export class Outbox extends EventTarget {
   /** @type {Map<number, Entry>} */
   entries = new Map();
   /** Why nothing can be sent for now. @type {import("../api.js").ApiError | null} */
   obstacle = null;
-  /** Whether the browser's storage took all that is unsent. */
-  stored = true;
   #sending = null;
   #timer;
+  #due = Infinity;
+  #unstored = new Set(); // the ids of entries that have changed since they were stored
 
   constructor(owner) {
     super();
@@ -37,6 +44,11 @@ export class Outbox extends EventTarget {
     for (const type of ["online", "focus"]) addEventListener(type, () => this.flush());
     addEventListener("pagehide", () => this.#leave());
     document.addEventListener("visibilitychange", () => this.flush());
+  }
+
+  /** Whether the browser's storage holds all that is unsent. */
+  get stored() {
+    return this.#unstored.size === 0;
   }
 
   /** Take over what other tabs left. If one is still open, sending its work twice is harmless. */
@@ -56,12 +68,16 @@ export class Outbox extends EventTarget {
     try {
       use(localStorage);
     } catch {
-      this.stored = false; // it is full, or turned off
+      // It is full, or turned off. The work stays in memory, and `stored` says so.
     }
   }
 
   #store({ task, refusal, ...kept }) {
-    this.#withStorage((storage) => storage.setItem(this.#key(kept), JSON.stringify(kept)));
+    this.#unstored.add(kept.id);
+    this.#withStorage((storage) => {
+      storage.setItem(this.#key(kept), JSON.stringify(kept));
+      this.#unstored.delete(kept.id);
+    });
   }
 
   #key({ id }) {
@@ -70,15 +86,21 @@ export class Outbox extends EventTarget {
 
   #entryFor(task) {
     if (!this.entries.has(task.id)) {
-      this.entries.set(task.id, { id: task.id, title: task.document.id, revision: task.revision, task });
+      this.entries.set(task.id, {
+        id: task.id,
+        title: task.document.id,
+        revision: task.revision,
+        task,
+      });
     }
+    this.#unstored.add(task.id);
     return this.entries.get(task.id);
   }
 
-  /** Save a task's work. A submission that is still waiting stays one. */
+  /** Save a task's work. */
   put(task, work) {
     const entry = this.#entryFor(task);
-    entry.work = { ...work, submit: work.submit || Boolean(entry.work?.submit) };
+    entry.work = superseding(entry.work, work);
     delete entry.skip;
     if (entry.refusal?.status !== 409) delete entry.refusal;
     this.#flushIn(work.submit ? 0 : PAUSE);
@@ -98,6 +120,7 @@ export class Outbox extends EventTarget {
 
   discard(entry) {
     this.entries.delete(entry.id);
+    this.#unstored.delete(entry.id);
     this.#withStorage((storage) => storage.removeItem(this.#key(entry)));
     this.#tell();
   }
@@ -108,8 +131,16 @@ export class Outbox extends EventTarget {
   }
 
   #flushIn(delay) {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), delay);
+    // Never put off: someone who edits without a pause is still saved as they go.
+    const due = performance.now() + delay;
+    if (due < this.#due) {
+      this.#due = due;
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => {
+        this.#due = Infinity;
+        this.flush();
+      }, delay);
+    }
     this.#tell();
   }
 
@@ -119,13 +150,13 @@ export class Outbox extends EventTarget {
 
   /** Store everything, and try to send it. Done when nothing more can be sent for now. */
   flush() {
-    this.stored = true;
-    for (const entry of this.entries.values()) this.#store(entry);
-    return (this.#sending ??= this.#sendAll().finally(() => {
+    this.#sending ??= this.#sendAll().finally(() => {
       this.#sending = null;
-      if (this.#sendable) this.#flushIn(this.obstacle ? RETRY : 0);
+      if (this.#sendable) this.#flushIn(this.obstacle ? RETRY : PAUSE);
       else this.#tell();
-    }));
+    });
+    for (const id of [...this.#unstored]) this.#store(this.entries.get(id));
+    return this.#sending;
   }
 
   get #sendable() {
@@ -133,7 +164,7 @@ export class Outbox extends EventTarget {
   }
 
   async #sendAll() {
-    for (let entry; (entry = this.#sendable); ) {
+    for (let entry; (entry = this.#sendable);) {
       try {
         await this.#send(entry);
         this.obstacle = null;
@@ -160,15 +191,15 @@ export class Outbox extends EventTarget {
     if (entry.flying !== flying) return;
     delete entry.flying;
     this.#revise(entry, saved.revision);
-    if (entry.work || entry.skip !== undefined) return this.#store(entry);
-    this.discard(entry);
     this.dispatchEvent(new CustomEvent("saved", { detail: flying }));
+    if (entry.work || entry.skip !== undefined) this.#store(entry);
+    else this.discard(entry);
   }
 
   #refused(entry, error) {
     const { work, skip } = entry.flying;
     delete entry.flying;
-    if (work) entry.work = { ...work, ...entry.work, submit: work.submit || Boolean(entry.work?.submit) };
+    if (work) entry.work = superseding(work, entry.work ?? work);
     else entry.skip ??= skip;
     entry.refusal = error;
     this.#store(entry);
@@ -178,7 +209,8 @@ export class Outbox extends EventTarget {
     for (const entry of this.entries.values()) {
       this.#store(entry);
       const small = JSON.stringify(entry.work ?? "").length * 3 < MOST_AT_EXIT;
-      if (small && !entry.flying && !entry.refusal) this.#send(entry, { keepalive: true }).catch(() => {});
+      if (small && !entry.flying && !entry.refusal)
+        this.#send(entry, { keepalive: true }).catch(() => {});
     }
   }
 }

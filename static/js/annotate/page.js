@@ -27,29 +27,59 @@ function submit() {
   askBeforeSubmitting(
     { suggestions: suggestions.length, untagged, tokenTags: view.tokenTags },
     {
-      review: () => (editor.pick(suggestions[0]), view.reveal(suggestions[0])),
-      drop: () => (editor.commit(editor.marks.spans, suggestions), desk.submit()),
-      accept: () => (editor.acceptAll(), desk.submit()),
+      review: () => {
+        editor.pick(suggestions[0]);
+        view.reveal(suggestions[0]);
+      },
+      drop: () => {
+        editor.commit(editor.marks.spans, suggestions);
+        desk.submit();
+      },
+      accept: () => {
+        editor.acceptAll();
+        desk.submit();
+      },
     },
   );
 }
 
+function acceptAndSubmit() {
+  editor.acceptAll();
+  submit();
+}
+
 function skip() {
-  if (desk.task.state === "submitted" && !desk.task.recheck) toast("This task is submitted. Enter goes on to the next.");
+  if (desk.task.state === "submitted" && !desk.task.recheck)
+    toast("This task is submitted. Enter goes on to the next.");
   else askWhySkipped((reason) => desk.skip(reason));
 }
 
 const flag = () => askForFlag(desk.task.note, (note) => desk.flag(note));
-const back = { ...letter(editor, "B"), group: "Tasks", does: "Back to the task before", run: () => desk.back() };
+const back = {
+  ...letter(editor, "B"),
+  group: "Tasks",
+  does: "Back to the task before",
+  run: () => desk.back(),
+};
 const keys = [
   ...addControls(editor, { labels: byId("labels"), inspector: byId("inspector") }),
   { keys: ["Enter"], group: "Tasks", does: "Submit, and show the next", run: submit },
-  { keys: ["Shift+Enter"], group: "Tasks", does: "Accept all suggestions and submit", run: () => (editor.acceptAll(), submit()) },
+  {
+    keys: ["Shift+Enter"],
+    group: "Tasks",
+    does: "Accept all suggestions and submit",
+    run: acceptAndSubmit,
+  },
   { ...letter(editor, "S"), group: "Tasks", does: "Skip, with a reason", run: skip },
   back,
   { ...letter(editor, "Shift+C"), group: "Tasks", does: "Flag the document", run: flag },
   ...addGuidelines(editor, !setup.finished.length),
-  { keys: ["Ctrl+F"], group: "Move and select", does: "Find; Esc selects the match", run: find.open },
+  {
+    keys: ["Ctrl+F"],
+    group: "Move and select",
+    does: "Find; Esc selects the match",
+    run: find.open,
+  },
 ];
 const buttons = {
   submit,
@@ -95,7 +125,8 @@ desk.addEventListener("update", () => {
   byId("desk").hidden = !task;
   byId("all-done").hidden = Boolean(task) || idle !== "done";
   byId("waiting").hidden = Boolean(task) || idle === "done";
-  byId("waiting-reason").textContent = idle.status === 401 ? "Sign in again to go on." : idle.message;
+  byId("waiting-reason").textContent =
+    idle.status === 401 ? "Sign in again to go on." : idle.message;
   for (const id of ["submit", "skip", "undo"]) byId(id).disabled = !task;
   byId("back").disabled = !desk.queue.before(task);
   drawAcceptAll();

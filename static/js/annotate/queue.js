@@ -65,7 +65,10 @@ export class Queue {
 
   /** Leave a task: an unfinished one comes next again. */
   leave(task) {
-    if (isUnfinished(task)) return void this.#ahead.unshift(task);
+    if (isUnfinished(task)) {
+      this.#ahead.unshift(task);
+      return;
+    }
     if (!this.finished.includes(task.id)) this.finished.push(task.id);
     this.#kept.delete(task.id);
     this.#kept.set(task.id, task);

@@ -1,39 +1,35 @@
 /** Saying whether the work is saved and, when it cannot be, what to do. */
 
 import { byId, fill, h } from "../dom.js";
-import { identity } from "../spans/ranges.js";
-import { askAboutClash } from "./dialogs.js";
+import { resolveClash } from "./clash.js";
 
 const SLOW = 3000; // a save that takes longer is shown as not saved
-
-/** All that a span says, leaving out what the server would not store. */
-function meaning(span) {
-  const attributes = Object.entries(span.attributes ?? {}).filter(([, value]) => value != null).sort();
-  return JSON.stringify([identity(span), Boolean(span.unknown), span.value, span.comment || "", attributes]);
-}
-
-function onlyIn(these, others) {
-  const known = new Set(others.map(meaning));
-  return these.filter((span) => !known.has(meaning(span)));
-}
 
 /** @param {import("./desk.js").Desk} desk */
 export function showSaveState(desk) {
   const { outbox } = desk;
   const [state, problem] = [byId("save-state"), byId("problem")];
   const asked = new WeakSet();
-  let slow = false;
+  let waitingSince = null;
   let slowTimer;
   let shown;
 
   const refused = () => [...outbox.entries.values()].find((entry) => entry.refusal);
-  const isStuck = () => outbox.entries.size > 0 && Boolean(slow || outbox.obstacle || refused() || !navigator.onLine);
+  const isSlow = () => performance.now() - waitingSince >= SLOW;
+  const isStuck = () =>
+    outbox.entries.size > 0 &&
+    Boolean(isSlow() || outbox.obstacle || refused() || !navigator.onLine);
 
   function update() {
     const waiting = outbox.entries.size > 0;
-    if (!waiting) [slow, slowTimer] = [false, clearTimeout(slowTimer)];
-    else slowTimer ??= setTimeout(() => ((slow = true), update()), SLOW);
-    const [kind, words] = isStuck() ? ["unsaved", "Not saved"] : waiting ? ["saving", "Saving…"] : ["saved", "Saved"];
+    waitingSince = waiting ? (waitingSince ?? performance.now()) : null;
+    clearTimeout(slowTimer);
+    if (waiting) slowTimer = setTimeout(update, SLOW);
+    const [kind, words] = isStuck()
+      ? ["unsaved", "Not saved"]
+      : waiting
+        ? ["saving", "Saving…"]
+        : ["saved", "Saved"];
     state.className = `save-state ${kind}`;
     if (state.textContent !== words) state.textContent = words;
 
@@ -42,14 +38,22 @@ export function showSaveState(desk) {
     problem.hidden = !message;
     if (message !== shown) fill(problem, h("span", { class: "grow" }, message), action);
     shown = message;
-    if (entry?.refusal.status === 409 && entry.id === desk.task?.id && !asked.has(entry.refusal)) resolve(entry);
+    if (entry?.refusal.status === 409 && entry.id === desk.task?.id && !asked.has(entry.refusal))
+      resolve(entry);
   }
 
   function obstacle() {
     if (!outbox.obstacle) return [];
-    const kept = outbox.stored ? "Your work is kept in this browser" : "Keep this tab open: your work is only here";
-    if (outbox.obstacle.status !== 401) return [`${outbox.obstacle.message} ${kept}, and is sent as soon as it can be.`];
-    const link = h("a", { class: "button small", href: problem.dataset.login, target: "_blank" }, "Sign in");
+    const kept = outbox.stored
+      ? "Your work is kept in this browser"
+      : "Keep this tab open: your work is only here";
+    if (outbox.obstacle.status !== 401)
+      return [`${outbox.obstacle.message} ${kept}, and is sent as soon as it can be.`];
+    const link = h(
+      "a",
+      { class: "button small", href: problem.dataset.login, target: "_blank" },
+      "Sign in",
+    );
     return [`Your login has lapsed. ${kept}, and is sent once you have signed in again.`, link];
   }
 
@@ -58,34 +62,33 @@ export function showSaveState(desk) {
     const button = (name, onclick) => h("button", { class: "small", onclick }, name);
     const words = `Your work on “${entry.title}” is not saved. ${message}`;
     const here = entry.id === desk.task?.id;
-    if (status === 409) return [words, button("Compare", () => (desk.task?.id === entry.id ? resolve(entry) : desk.revisit(entry.id)))];
-    if (status === 400 || status === 413) return here ? [`${words} Change it, and it is saved.`] : [words, button("Open it", () => desk.revisit(entry.id))];
-    return [words, [button("Try again", () => outbox.rebase(entry, entry.revision)), button("Discard it", () => outbox.discard(entry))]];
+    if (status === 409)
+      return [
+        words,
+        button("Compare", () =>
+          desk.task?.id === entry.id ? resolve(entry) : desk.revisit(entry.id),
+        ),
+      ];
+    if (status === 400 || status === 413)
+      return here
+        ? [`${words} Change it, and it is saved.`]
+        : [words, button("Open it", () => desk.revisit(entry.id))];
+    return [
+      words,
+      [
+        button("Try again", () => outbox.rebase(entry, entry.revision)),
+        button("Discard it", () => outbox.discard(entry)),
+      ],
+    ];
   }
 
   function resolve(entry) {
-    const { editor, task } = desk;
-    const saved = entry.refusal.body;
     asked.add(entry.refusal);
-    const own = editor.marks.spans;
-    const savedNote = saved.state === "skipped" ? "" : saved.note;
-    const [mine, theirs] = [onlyIn(own, saved.spans), onlyIn(saved.spans, own)];
-    const both = editor.rules.addWhereFree(own, theirs);
-    const notes = task.note === savedNote ? [] : [task.note, savedNote];
-    const keep = (choice) => {
-      task.note = { mine: task.note, theirs: savedNote, both: [...new Set([task.note, savedNote])].join(" ").trim() }[choice];
-      if (saved.state === "submitted") task.state = saved.state;
-      if (choice === "mine") desk.save();
-      else editor.commit(choice === "both" ? both.spans : saved.spans);
-      outbox.rebase(entry, saved.revision);
-      desk.dispatchEvent(new Event("update"));
-    };
-    if (!mine.length && !theirs.length && !notes.length) return keep("mine");
-    askAboutClash(editor, { mine, theirs, notes, overlapping: theirs.length - both.added.length }, keep);
+    resolveClash(desk, entry);
   }
 
   outbox.addEventListener("update", update);
-  outbox.addEventListener("saved", () => ([slow, slowTimer] = [false, clearTimeout(slowTimer)]));
+  outbox.addEventListener("saved", () => (waitingSince = performance.now()));
   desk.addEventListener("update", update);
   addEventListener("beforeunload", (event) => isStuck() && event.preventDefault());
 }

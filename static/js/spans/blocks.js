@@ -33,7 +33,13 @@ export function paragraphs(text, { start, end }, sentences, spans) {
 
 /** A block a sentence, as a token layer is read. */
 export function sentenceBlocks({ start, end }, sentences) {
-  const cuts = [start, ...sentences.slice(1).map(([at]) => at).filter((at) => start < at && at < end)];
+  const cuts = [
+    start,
+    ...sentences
+      .slice(1)
+      .map(([at]) => at)
+      .filter((at) => start < at && at < end),
+  ];
   return cuts.map((at, i) => ({ start: at, end: cuts[i + 1] ?? end }));
 }
 
@@ -50,7 +56,10 @@ export function sections(blocks) {
 
 /** Where a cut shows least, the best kind first: between lines, sentences, or words. */
 function seamsOf(text, sentences, spans) {
-  const inside = new Coverage(text.length, spans.map(({ start, end }) => ({ start: start + 1, end })));
+  const inside = new Coverage(
+    text.length,
+    spans.map(({ start, end }) => ({ start: start + 1, end })),
+  );
   const ends = (pattern) => text.matches(pattern).map((match) => match.end);
   const free = (offsets) => offsets.filter((at) => !inside.taken[at]);
   let words;

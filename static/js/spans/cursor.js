@@ -2,7 +2,19 @@
 
 import { readingOrder } from "./ranges.js";
 
+const byDoubt = (a, b) => (a.confidence ?? 1) - (b.confidence ?? 1) || readingOrder(a, b);
+
+/** The spans that Tab goes through, and their order. */
+export function tour(editor) {
+  const { suggestions } = editor.marks;
+  const doubts = editor.view.tokenTags && suggestions.some((span) => span.confidence != null);
+  return doubts
+    ? { stops: suggestions.toSorted(byDoubt), order: byDoubt }
+    : { stops: editor.all(), order: readingOrder };
+}
+
 export class Cursor {
+  #lastDoubt = new WeakMap(); // a document's marks -> span
   #growsBackward = false;
 
   /** @param {import("./editor.js").SpanEditor} editor */
@@ -49,7 +61,7 @@ export class Cursor {
     if (!this.#token(index)) return;
     const [from] = view.rects(this.#token(index));
     let best;
-    for (let token; (token = this.#token((index += direction))); ) {
+    for (let token; (token = this.#token((index += direction)));) {
       const [box] = view.rects(token);
       const below = (other) => box && (box.top - other.top) * direction > other.height / 2;
       if (!below(from)) continue;
@@ -99,19 +111,25 @@ export class Cursor {
   /** To the next or the previous span. On a token layer, the tagger's doubtful words come first. */
   jump(direction) {
     const { editor, view } = this;
-    const { suggestions } = editor.marks;
-    const byDoubt = view.tokenTags && suggestions.length > 0;
-    const doubt = (a, b) => (a.confidence ?? 1) - (b.confidence ?? 1);
-    const stops = byDoubt ? suggestions.toSorted(doubt) : editor.all();
+    const { stops, order } = tour(editor);
     if (!stops.length) return false;
-    let index = stops.indexOf(editor.current);
+    // Tagging moves on a word, so the tour of doubts goes on from its own last stop.
+    const place = order === byDoubt ? this.#lastDoubt.get(editor.marks) : this.#place;
+    let index = stops.indexOf(place);
     if (index < 0) {
-      const place = !byDoubt && this.#place;
-      const next = place ? stops.findIndex((span) => readingOrder(span, place) >= 0) : 0;
+      const next = place ? stops.findIndex((span) => order(span, place) >= 0) : 0;
       index = Math.max(next, 0) - (direction > 0 ? 1 : 0);
     }
     editor.pick(stops.at((index + direction) % stops.length));
+    this.#lastDoubt.set(editor.marks, editor.current);
     view.reveal(editor.current);
+  }
+
+  /** On a token layer, work begins at the most doubtful word, or else at the first. */
+  begin() {
+    if (!this.view.tokenTags) return;
+    if (this.editor.marks.suggestions.length) this.jump(1);
+    else this.step(1);
   }
 
   /** To the next suggestion, if one is left. */
@@ -119,8 +137,10 @@ export class Cursor {
     const { editor } = this;
     const { suggestions } = editor.marks;
     if (!suggestions.length) return;
-    if (this.view.tokenTags) return this.jump(1);
-    editor.pick(suggestions.find((span) => span.start >= (this.#place?.start ?? 0)) ?? suggestions[0]);
+    if (tour(editor).order === byDoubt) return this.jump(1);
+    editor.pick(
+      suggestions.find((span) => span.start >= (this.#place?.start ?? 0)) ?? suggestions[0],
+    );
     this.view.reveal(editor.current);
   }
 }

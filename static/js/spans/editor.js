@@ -1,16 +1,15 @@
 /**
- * Editing spans in a view. It fires "change" when the spans or the rejected suggestions change, and
- * "update" when anything that a panel might show does.
+ * Editing spans in a view. It fires "open" on a new text, "change" when the spans or the rejected
+ * suggestions change, and "update" when anything that a panel might show does.
  */
 
 import { plural, toast } from "../dom.js";
 import { Marks } from "./marks.js";
-import { covers, identity, overlaps, readingOrder, sameRange } from "./ranges.js";
+import { covers, identity, overlaps, readingOrder, sameRange, without } from "./ranges.js";
 import { Rules } from "./rules.js";
+import { offerValues } from "./values.js";
 import { SpanView } from "./view.js";
 
-const without = (span, ...names) =>
-  Object.fromEntries(Object.entries(span).filter(([name]) => !names.includes(name)));
 const unvalued = (span) => without(span, "value", "value_unknown", "confidence");
 
 export class SpanEditor extends EventTarget {
@@ -46,6 +45,7 @@ export class SpanEditor extends EventTarget {
     this.view.draw(this.marks.spans, this.marks.suggestions);
     this.lastPlace = null;
     this.pick(null);
+    this.dispatchEvent(new Event("open"));
   }
 
   /** The spans as the API takes them, each quoting its text. */
@@ -144,7 +144,9 @@ export class SpanEditor extends EventTarget {
     const resized = { ...unvalued(span), ...range };
     const [other] = this.#inTheWay([resized], span);
     if (!other) return this.#place([resized], span);
-    const rule = this.rules.overlap ? "is marked so already" : "is in the way: this layer allows no overlaps";
+    const rule = this.rules.overlap
+      ? "is marked so already"
+      : "is in the way: this layer allows no overlaps";
     toast(`“${this.text.brief(other)}” ${rule}.`);
   }
 
@@ -161,7 +163,10 @@ export class SpanEditor extends EventTarget {
       return this.pick(displaced[0]);
     }
     if (displaced.length && !this.view.tokenTags && !this.rules.overlap) {
-      const what = displaced.length > 1 ? plural(displaced.length, "span") : `“${this.text.brief(displaced[0])}”`;
+      const what =
+        displaced.length > 1
+          ? plural(displaced.length, "span")
+          : `“${this.text.brief(displaced[0])}”`;
       toast(`Replaced ${what}: this layer allows no overlaps. Ctrl+Z undoes it.`);
     }
     const gone = new Set([old, ...displaced]);
@@ -171,12 +176,17 @@ export class SpanEditor extends EventTarget {
   /** Remove the current span or the selected ones, or reject the current suggestion. */
   remove() {
     const { current, selection } = this;
-    const selected = current ? [current] : this.all().filter((span) => selection && overlaps(span, selection));
+    const selected = current
+      ? [current]
+      : this.all().filter((span) => selection && overlaps(span, selection));
     if (!selected.length) return;
     // Inside nested spans, only the innermost goes.
     const around = selected.findLast((span) => selection && covers(span, selection));
     const gone = new Set(around ? [around] : selected);
-    this.commit(this.marks.spans.filter((span) => !gone.has(span)), [...gone]);
+    this.commit(
+      this.marks.spans.filter((span) => !gone.has(span)),
+      [...gone],
+    );
     this.lastPlace = [...gone][0];
     if (this.view.tokenTags) this.select({ start: this.lastPlace.start, end: this.lastPlace.end });
   }
@@ -196,23 +206,6 @@ export class SpanEditor extends EventTarget {
     if (this.marks.suggestions.length) this.accept(this.marks.suggestions);
   }
 
-  /** Mark the current span's words wherever else they stand as whole words. */
-  markOccurrences() {
-    if (this.onSuggestion) this.accept();
-    const span = this.current;
-    if (!span) return;
-    const fits = (range, exact) => sameRange(this.rules.fit(range, exact).range ?? {}, range);
-    const exact = !fits(span, false);
-    const copy = without(span, "comment", "attributes", "origin", "confidence");
-    const found = this.text.find(this.text.quote(span)).filter((range) => covers(this.view.extent, range));
-    const others = found.filter((range) => fits(range, exact)).map((range) => ({ ...copy, ...range }));
-    const { spans, added } = this.rules.addWhereFree(this.marks.spans, others);
-    const quote = `“${this.text.brief(span)}”`;
-    if (!added.length) return toast(`There is no other unmarked ${quote}.`);
-    this.commit(spans, [], span);
-    toast(`Marked ${plural(added.length, "other occurrence")} of ${quote}.`);
-  }
-
   undo() {
     const before = this.marks.spans;
     if (this.marks.undo()) this.#changed(before);
@@ -229,7 +222,8 @@ export class SpanEditor extends EventTarget {
   commit(spans, answered = [], current = null) {
     const before = this.marks.spans;
     this.marks.commit(spans, answered);
-    if (this.marks.spans.length < spans.length) toast("Joined with its neighbour: this layer merges neighbours of one label.");
+    if (this.marks.spans.length < spans.length)
+      toast("Joined with its neighbour: this layer merges neighbours of one label.");
     this.#changed(before, current);
   }
 
@@ -242,24 +236,16 @@ export class SpanEditor extends EventTarget {
     this.view.draw(spans, suggestions);
     this.pick(spans.includes(current) ? current : (added.find(joined) ?? null));
     this.dispatchEvent(new Event("change"));
-    this.#offerValues(added);
+    offerValues(this, added);
   }
 
-  async #offerValues(spans) {
-    const { marks } = this;
-    const lacksValue = (span) => span.value == null && !span.value_unknown;
-    const asked = spans.filter((span) => this.labels.byName.get(span.label)?.value_kind && lacksValue(span));
-    if (!asked.length || !this.offer) return;
-    const quotes = asked.map((span) => ({ label: span.label, text: this.text.quote(span) }));
-    const values = await this.offer(quotes).catch(() => null); // an offer is only a convenience
-    if (!values || marks !== this.marks) return;
-    const valued = (span, value) => ({ ...span, ...(value === null ? { value_unknown: true } : { value }) });
-    const replacements = new Map(asked.map((span, i) => [span, valued(span, values[i])]));
+  /** Swap spans for fuller ones, within the present step and without moving what is selected. */
+  amend(replacements) {
+    const { marks, view } = this;
     marks.amend(replacements);
-    // The person may have moved on, so what is selected stays as it is.
     this.current = replacements.get(this.current) ?? this.current;
-    this.view.draw(marks.spans, marks.suggestions);
-    this.view.setCurrent(this.view.tokenTags ? this.target : this.current);
+    view.draw(marks.spans, marks.suggestions);
+    view.setCurrent(view.tokenTags ? this.target : this.current);
     this.dispatchEvent(new Event("update"));
     this.dispatchEvent(new Event("change"));
   }

@@ -7,7 +7,8 @@ import { leaveField } from "./inspector.js";
 const MOST_BUTTONS = 50;
 const MOST_FOUND = 60;
 
-const keyCaps = (labels, label) => (labels.keys.has(label) ? caps(labels.keys.get(label).replace("Shift+", "⇧")) : []);
+const keyCaps = (labels, label) =>
+  labels.keys.has(label) ? caps(labels.keys.get(label).replace("Shift+", "⇧")) : [];
 
 /**
  * @param {HTMLElement} element
@@ -20,7 +21,12 @@ export function labelBar(element, editor, choose) {
   const button = (label) =>
     h(
       "button",
-      { type: "button", class: `chip c${label.color}`, title: label.description || null, onclick: () => choose(label.name) },
+      {
+        type: "button",
+        class: `chip c${label.color}`,
+        title: label.description || null,
+        onclick: () => choose(label.name),
+      },
       keyCaps(labels, label),
       label.name,
     );
@@ -29,9 +35,19 @@ export function labelBar(element, editor, choose) {
   const armedElsewhere = h("span", { class: "armed-elsewhere" });
   const tools = [
     armedElsewhere,
-    h("button", { type: "button", class: "chip", onclick: () => editor.toggleUnsure() }, caps(labels.commandKey("U")), "Unsure"),
+    h(
+      "button",
+      { type: "button", class: "chip", onclick: () => editor.toggleUnsure() },
+      caps(labels.commandKey("U")),
+      "Unsure",
+    ),
     labels.inUse.length > 9 &&
-      h("button", { type: "button", class: "chip", onclick: () => findLabel(editor, choose) }, caps("/"), `Find among ${labels.inUse.length}`),
+      h(
+        "button",
+        { type: "button", class: "chip", onclick: () => findLabel(editor, choose) },
+        caps("/"),
+        `Find among ${labels.inUse.length}`,
+      ),
   ];
   const row = ([name, members]) => [
     groups.length > 1 && h("span", { class: "eyebrow" }, name),
@@ -41,7 +57,10 @@ export function labelBar(element, editor, choose) {
   element.classList.toggle("dense", shown.length > 12);
   fill(element, groups.map(row), tools);
   // Pressing a button must leave the text's selection as it is.
-  element.addEventListener("mousedown", (event) => (leaveField(), event.preventDefault()));
+  element.addEventListener("mousedown", (event) => {
+    leaveField();
+    event.preventDefault();
+  });
 
   let armed;
   editor.addEventListener("update", () => {
@@ -56,7 +75,12 @@ export function labelBar(element, editor, choose) {
 
 export function findLabel(editor, choose) {
   const { labels, target, text } = editor;
-  const list = h("ul", { id: "found-labels", class: "found-labels", role: "listbox", "aria-label": "Labels" });
+  const list = h("ul", {
+    id: "found-labels",
+    class: "found-labels",
+    role: "listbox",
+    "aria-label": "Labels",
+  });
   const none = h("p", { class: "muted", hidden: true }, "No label matches.");
   const input = h("input", {
     role: "combobox",
@@ -68,11 +92,19 @@ export function findLabel(editor, choose) {
   });
   let found = [];
   let index = 0;
-  const take = (label) => (dialog.close(), choose(label.name));
+  const take = (label) => {
+    dialog.close();
+    choose(label.name);
+  };
   const option = (label, i) =>
     h(
       "li",
-      { id: `found-${i}`, role: "option", "aria-selected": String(i === index), onclick: () => take(label) },
+      {
+        id: `found-${i}`,
+        role: "option",
+        "aria-selected": String(i === index),
+        onclick: () => take(label),
+      },
       h("span", { class: `chip c${label.color}` }, label.name),
       h("span", { class: "grow truncate muted" }, label.description),
       keyCaps(labels, label),

@@ -16,7 +16,9 @@ export class Labels {
     this.byName = new Map(layer.labels.map((label) => [label.name, label]));
     this.inUse = layer.labels.filter((label) => !label.retired);
     /** Each label's key, as a binding names it. */
-    this.keys = new Map(this.inUse.filter(({ key }) => key).map((label) => [label, label.key.toUpperCase()]));
+    this.keys = new Map(
+      this.inUse.filter(({ key }) => key).map((label) => [label, label.key.toUpperCase()]),
+    );
     if (layer.kind === "tokens") this.#giveShiftedKeys();
   }
 
@@ -45,7 +47,12 @@ export class Labels {
     const rank = ({ name, description = "", group = "" }) => {
       const own = name.toLowerCase();
       const about = `${description} ${group}`.toLowerCase();
-      return [own === wanted, own.startsWith(wanted), own.includes(wanted), about.includes(wanted)].indexOf(true);
+      return [
+        own === wanted,
+        own.startsWith(wanted),
+        own.includes(wanted),
+        about.includes(wanted),
+      ].indexOf(true);
     };
     return this.inUse.filter((label) => rank(label) >= 0).sort((a, b) => rank(a) - rank(b));
   }
@@ -55,7 +62,8 @@ export const percent = (share) => `${Math.floor(share * 100)}%`;
 
 /** What is written beside a span's words. */
 export function caption(span, suggested = false) {
-  if (suggested) return span.confidence == null ? span.label : `${span.label} ${percent(span.confidence)}`;
+  if (suggested)
+    return span.confidence == null ? span.label : `${span.label} ${percent(span.confidence)}`;
   const parts = [span.label, span.unknown && "unsure", span.value_unknown && "?"];
   return parts.filter(Boolean).join(" · ");
 }

@@ -36,22 +36,34 @@ export class Marks {
 
   /** One step that can be undone: these become the spans, and the `answered` suggestions go. */
   commit(spans, answered = []) {
-    this.#past = [...this.#past.slice(1 - STEPS_KEPT), this.#state];
+    const before = this.#state;
+    this.#past = [...this.#past.slice(1 - STEPS_KEPT), before];
     this.#future = [];
     this.spans = this.rules.settle(spans);
     const gone = new Set(answered);
-    const before = this.suggestions;
-    this.suggestions = this.#unanswered(before.filter((span) => !gone.has(span)), this.spans);
+    this.suggestions = this.#unanswered(
+      this.suggestions.filter((span) => !gone.has(span)),
+      this.spans,
+    );
     this.#rememberRejected(before);
   }
 
   /** A suggestion that is neither open nor a mark was rejected, and must not come back on reload. */
-  #rememberRejected(suggestedBefore) {
-    const taken = this.#past.at(-1).spans.filter((span) => span.origin);
-    if (!taken.length && suggestedBefore.length === this.suggestions.length) return;
-    const standing = new Set([...this.spans, ...this.suggestions, ...this.dismissed].map(identity));
-    const rejected = [...suggestedBefore, ...taken].filter((span) => span.label && !standing.has(identity(span)));
-    this.dismissed = [...this.dismissed, ...rejected.map(({ start, end, label }) => ({ start, end, label }))];
+  #rememberRejected({ spans, suggestions }) {
+    const standing = [...this.spans, ...this.suggestions];
+    const kept = new Set(standing);
+    const gone = [...suggestions, ...spans.filter((span) => span.origin)].filter(
+      (span) => span.label && !kept.has(span),
+    );
+    const starts = new Set(gone.map((span) => span.start));
+    const known = new Set(
+      [...standing, ...this.dismissed].filter((span) => starts.has(span.start)).map(identity),
+    );
+    const rejected = gone.filter((span) => !known.has(identity(span)));
+    this.dismissed = [
+      ...this.dismissed,
+      ...rejected.map(({ start, end, label }) => ({ start, end, label })),
+    ];
   }
 
   /** Replace some spans within the present step. */

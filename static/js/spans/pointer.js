@@ -12,7 +12,8 @@ export function followPointer(editor) {
   followTouch(editor);
   addHandles(editor);
   document.addEventListener("copy", (event) => {
-    if (!editor.target || !getSelection().isCollapsed || event.target.closest?.("input, textarea")) return;
+    if (!editor.target || !getSelection().isCollapsed || event.target.closest?.("input, textarea"))
+      return;
     event.clipboardData.setData("text/plain", editor.text.quote(editor.target));
     event.preventDefault();
   });
@@ -32,8 +33,12 @@ function nativeSelection(view) {
 function tokenAt(view, { clientX: x, clientY: y }) {
   const offset = view.offsetAt(x, y);
   if (offset === null) return null;
-  const near = [view.tokens.at(view.tokens.after(offset)), view.tokens.at(view.tokens.before(offset))];
-  const under = (box) => box.left <= x && x <= box.right && Math.abs(y - box.top - box.height / 2) < box.height;
+  const near = [
+    view.tokens.at(view.tokens.after(offset)),
+    view.tokens.at(view.tokens.before(offset)),
+  ];
+  const under = (box) =>
+    box.left <= x && x <= box.right && Math.abs(y - box.top - box.height / 2) < box.height;
   return near.find((token) => token && view.rects(token).some(under)) ?? null;
 }
 
@@ -42,13 +47,20 @@ function followMouse(editor) {
   const { view } = editor;
   let pressed = null;
   let byFinger = false;
-  view.element.addEventListener("pointerdown", (event) => (byFinger = event.pointerType === "touch"));
-  view.element.addEventListener("mousedown", (event) => (pressed = event.button === 0 ? event : null));
+  view.element.addEventListener(
+    "pointerdown",
+    (event) => (byFinger = event.pointerType === "touch"),
+  );
+  view.element.addEventListener(
+    "mousedown",
+    (event) => (pressed = event.button === 0 ? event : null),
+  );
   document.addEventListener("mouseup", (event) => {
     const press = pressed;
     pressed = null;
-    if (!press && !view.element.contains(event.target)) return;
     const range = nativeSelection(view);
+    // A drag may also begin in the margin, and end anywhere but on a control.
+    if (!press && (!range || event.target.closest?.("button, input, select, a"))) return;
     const token = tokenAt(view, event);
     if (event.button === 0) getSelection().removeAllRanges();
     if (press?.shiftKey && token && editor.target) {
@@ -60,10 +72,14 @@ function followMouse(editor) {
   });
   // A long press, a screen reader or caret browsing selects with no mouse button.
   document.addEventListener("selectionchange", () => {
-    const range = !pressed && view.element.contains(getSelection().anchorNode) && nativeSelection(view);
+    const range =
+      !pressed && view.element.contains(getSelection().anchorNode) && nativeSelection(view);
     if (range) editor.select(editor.rules.fit(range).range);
   });
-  editor.addEventListener("change", () => !pressed && nativeSelection(view) && getSelection().removeAllRanges());
+  editor.addEventListener(
+    "change",
+    () => !pressed && nativeSelection(view) && getSelection().removeAllRanges(),
+  );
 }
 
 /** A click picks a span, and a further click the one around it. Elsewhere it selects the word. */
@@ -83,21 +99,30 @@ function followTouch(editor) {
     const from = down.pointerType === "touch" && view.offsetAt(down.clientX, down.clientY);
     if (!Number.isInteger(from)) return;
     let moved = false;
-    drag(editor, (event) => {
-      moved ||= Math.abs(event.clientX - down.clientX) > DRAG;
-      return moved ? between(from, view.offsetAt(event.clientX, event.clientY)) : null;
-    }, (range) => editor.drawn(range));
+    drag(
+      editor,
+      (event) => {
+        moved ||= Math.abs(event.clientX - down.clientX) > DRAG;
+        return moved ? between(from, view.offsetAt(event.clientX, event.clientY)) : null;
+      },
+      (range) => editor.drawn(range),
+    );
   });
 }
 
-const between = (a, b) => (b === null || a === b ? null : { start: Math.min(a, b), end: Math.max(a, b) });
+const between = (a, b) =>
+  b === null || a === b ? null : { start: Math.min(a, b), end: Math.max(a, b) };
 
 /** Show the range that each move gives, and hand over the last when the pointer is lifted. */
 function drag(editor, rangeAt, done) {
   const listening = new AbortController();
-  const on = (type, listener) => document.addEventListener(type, listener, { signal: listening.signal });
+  const on = (type, listener) =>
+    document.addEventListener(type, listener, { signal: listening.signal });
   const show = (range) => editor.view.highlight("selected", range ? [range] : []);
-  const stop = () => (listening.abort(), range && show(editor.selection));
+  const stop = () => {
+    listening.abort();
+    if (range) show(editor.selection);
+  };
   let range = null;
   on("pointermove", (event) => {
     range = rangeAt(event) ?? range;
@@ -124,12 +149,15 @@ function addHandles(editor) {
       const [dx, dy] = [box.left - down.clientX, box.top + box.height / 2 - down.clientY];
       view.element.classList.add("resizing");
       for (const type of ["pointerup", "pointercancel"]) {
-        document.addEventListener(type, () => view.element.classList.remove("resizing"), { once: true });
+        document.addEventListener(type, () => view.element.classList.remove("resizing"), {
+          once: true,
+        });
       }
       drag(
         editor,
         (event) => between(fixed, view.offsetAt(event.clientX + dx, event.clientY + dy)),
-        (range, exact) => (editor.current ? editor.resize(range, exact) : editor.drawn(range, exact)),
+        (range, exact) =>
+          editor.current ? editor.resize(range, exact) : editor.drawn(range, exact),
       );
     });
     return handle;

@@ -16,7 +16,7 @@ export const identity = (span) => `${span.start}-${span.end}-${span.label ?? ""}
 /** The first index below `length` that passes a test which all later ones pass too, or `length`. */
 export function bisect(length, passes) {
   let low = 0;
-  for (let high = length; low < high; ) {
+  for (let high = length; low < high;) {
     const middle = (low + high) >> 1;
     if (passes(middle)) high = middle;
     else low = middle + 1;
@@ -40,3 +40,7 @@ export class Coverage {
     return false;
   }
 }
+
+/** A copy of a span that lacks some fields. */
+export const without = (span, ...names) =>
+  Object.fromEntries(Object.entries(span).filter(([name]) => !names.includes(name)));

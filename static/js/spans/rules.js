@@ -3,7 +3,7 @@
 import { Coverage, identity, readingOrder, sameRange } from "./ranges.js";
 
 const SPACE = /[\s\x1c-\x1f\x85]/u;
-const PUNCTUATION = /\p{P}/u;
+const SPACE_OR_PUNCTUATION = new RegExp(`${SPACE.source}|\\p{P}`, "u");
 
 export class Rules {
   /**
@@ -31,13 +31,17 @@ export class Rules {
     if (!trimmed) return { range: null, reason: "" };
     const snapped = (exact && !this.snap) || !tokens.length ? trimmed : tokens.snap(trimmed);
     if (!snapped) return { range: this.snap ? null : trimmed, reason: "" };
-    const edges = new RegExp(`${SPACE.source}|${PUNCTUATION.source}`, "u");
-    const range = this.edgePunctuation ? snapped : this.#trim(snapped, edges, this.snap);
+    const range = this.edgePunctuation
+      ? snapped
+      : this.#trim(snapped, SPACE_OR_PUNCTUATION, this.snap);
     if (!range || !sameRange(range, snapped)) {
       return { range, reason: "This layer leaves punctuation off the edges of spans." };
     }
     const widened = exact && !sameRange(range, trimmed);
-    return { range, reason: widened ? `This layer’s spans snap to tokens: “${text.brief(range)}”.` : "" };
+    return {
+      range,
+      reason: widened ? `This layer’s spans snap to tokens: “${text.brief(range)}”.` : "",
+    };
   }
 
   #wholeCharacters({ start, end }) {
@@ -49,10 +53,14 @@ export class Rules {
     const { text, tokens } = this;
     const unwantedAt = (at) => start < end && unwanted.test(text.slice(at, at + 1));
     while (unwantedAt(start)) {
-      start = byToken ? (tokens.at(tokens.after(start) + 1)?.start ?? end) : text.graphemeAt(start).end;
+      start = byToken
+        ? (tokens.at(tokens.after(start) + 1)?.start ?? end)
+        : text.graphemeAt(start).end;
     }
     while (unwantedAt(end - 1)) {
-      end = byToken ? (tokens.at(tokens.before(end) - 1)?.end ?? start) : text.graphemeAt(end - 1).start;
+      end = byToken
+        ? (tokens.at(tokens.before(end) - 1)?.end ?? start)
+        : text.graphemeAt(end - 1).start;
     }
     return start < end ? { start, end } : null;
   }
@@ -61,7 +69,10 @@ export class Rules {
   clashesWith(spans) {
     if (this.overlap) {
       const taken = new Set(spans.map(identity));
-      return { test: (span) => taken.has(identity(span)), add: (span) => taken.add(identity(span)) };
+      return {
+        test: (span) => taken.has(identity(span)),
+        add: (span) => taken.add(identity(span)),
+      };
     }
     const taken = new Coverage(this.text.length, spans);
     return { test: (span) => taken.touches(span), add: (span) => taken.add(span) };
@@ -70,7 +81,12 @@ export class Rules {
   /** The spans, and as many of the `additions` as have room. */
   addWhereFree(spans, additions) {
     const clashes = this.clashesWith(spans);
-    const added = additions.filter((span) => !clashes.test(span) && (clashes.add(span), true));
+    const added = [];
+    for (const span of additions) {
+      if (clashes.test(span)) continue;
+      clashes.add(span);
+      added.push(span);
+    }
     return { spans: [...spans, ...added], added };
   }
 
@@ -84,9 +100,19 @@ export class Rules {
       const at = lastOf.get(span.label);
       const last = kept[at];
       if (last && sameRange(last, span)) continue;
-      if (last && last.end <= span.start && !this.#trim({ start: last.end, end: span.start }, SPACE)) {
+      if (
+        last &&
+        last.end <= span.start &&
+        !this.#trim({ start: last.end, end: span.start }, SPACE)
+      ) {
         const comment = [last.comment, span.comment].filter(Boolean).join(" ");
-        kept[at] = { start: last.start, end: span.end, label: span.label, unknown: last.unknown || span.unknown, comment };
+        kept[at] = {
+          start: last.start,
+          end: span.end,
+          label: span.label,
+          unknown: last.unknown || span.unknown,
+          comment,
+        };
       } else {
         lastOf.set(span.label, kept.push(span) - 1);
       }

@@ -5,8 +5,8 @@
 
 import { bisect } from "./ranges.js";
 
-const GRAPHEMES = new Intl.Segmenter();
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 export class SourceText {
   #string;
@@ -57,7 +57,7 @@ export class SourceText {
 
   /** The whole character around an offset: a letter with its accents, or a joined emoji. */
   graphemeAt(offset) {
-    this.#graphemes ??= GRAPHEMES.segment(this.#string);
+    this.#graphemes ??= new Intl.Segmenter().segment(this.#string);
     const { index, segment } = this.#graphemes.containing(this.#unit(offset));
     return { start: this.#offset(index), end: this.#offset(index + segment.length) };
   }

@@ -27,6 +27,7 @@ export class SpanView {
     this.tokenTags = layer.kind === "tokens";
     element.classList.add("text", "span-view");
     element.classList.toggle("token-tags", this.tokenTags);
+    element.classList.toggle("nesting", Boolean(layer.rules?.overlap));
     element.translate = false; // a translated page would hold other text at these offsets
   }
 
@@ -70,7 +71,8 @@ export class SpanView {
     const same = (span, old) => span === old && before.has(span) === this.#suggested.has(span);
     blocks.forEach((block, i) => {
       const list = lists[i].sort(readingOrder);
-      const pairwise = (alike) => list.length === block.spans?.length && list.every((span, j) => alike(span, block.spans[j]));
+      const pairwise = (alike) =>
+        list.length === block.spans?.length && list.every((span, j) => alike(span, block.spans[j]));
       if (pairwise(same)) return;
       if (pairwise(sameRange)) this.#redress(block, list);
       else this.#drawBlock(block, list);
@@ -83,7 +85,11 @@ export class SpanView {
   #drawBlock(block, spans) {
     if (this.tokenTags) spans = this.#withUntagged(block, spans);
     const clip = (at) => Math.max(block.start, Math.min(at, block.end));
-    const edges = new Set([block.start, block.end, ...spans.flatMap((s) => [clip(s.start), clip(s.end)])]);
+    const edges = new Set([
+      block.start,
+      block.end,
+      ...spans.flatMap((s) => [clip(s.start), clip(s.end)]),
+    ]);
     const stops = [...edges].sort((a, b) => a - b);
     const root = document.createDocumentFragment();
     const open = [];
@@ -140,7 +146,9 @@ export class SpanView {
       suggested && "suggestion",
       suggested && span.confidence < DOUBTFUL && "doubtful",
       this.#isCurrent(span) && "current",
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
     this.#spanOf.set(mark, span);
   }
 
@@ -159,7 +167,9 @@ export class SpanView {
   setCurrent(span) {
     const changed = [this.#current, span].filter(Boolean);
     this.#current = span;
-    for (const mark of changed.flatMap((each) => this.#blocksOf(each)).flatMap(({ marks }) => marks)) {
+    for (const mark of changed
+      .flatMap((each) => this.#blocksOf(each))
+      .flatMap(({ marks }) => marks)) {
       mark.classList.toggle("current", this.#isCurrent(this.#spanOf.get(mark)));
     }
   }
@@ -199,7 +209,9 @@ export class SpanView {
   /** The spans that an element lies in, the innermost first. */
   spansAt(element) {
     const mark = element?.closest("mark.span");
-    return this.#spanOf.has(mark) ? [this.#spanOf.get(mark), ...this.spansAt(mark.parentElement)] : [];
+    return this.#spanOf.has(mark)
+      ? [this.#spanOf.get(mark), ...this.spansAt(mark.parentElement)]
+      : [];
   }
 
   /** The boundary points of a range of the text, as `StaticRange` takes them. */
@@ -237,7 +249,10 @@ export class SpanView {
 
   /** The offset nearest to a point of the screen, or null if the point is off the text. */
   offsetAt(x, y) {
-    const caret = document.caretPositionFromPoint(x, y);
-    return this.element.contains(caret?.offsetNode) ? this.offsetOf(caret.offsetNode, caret.offset) : null;
+    const caret = document.caretPositionFromPoint?.(x, y) ?? document.caretRangeFromPoint?.(x, y); // Safari's
+    const node = caret?.offsetNode ?? caret?.startContainer;
+    return this.element.contains(node)
+      ? this.offsetOf(node, caret.offset ?? caret.startOffset)
+      : null;
   }
 }
