@@ -106,9 +106,11 @@ def speed(program: Installation) -> None:
         page.keyboard.press("Enter")
         page.wait_for_selector(".choice")
         page.evaluate(f"() => {{ {STOPWATCH} }}")
-        for _ in range(KEYS):
+        for pressed in range(1, KEYS + 1):
             page.keyboard.press("Enter")
             page.wait_for_timeout(KEY_PAUSE)
+            while page.evaluate("waits.length") < pressed:
+                page.wait_for_timeout(KEY_PAUSE)
         wait_for(lambda: page.wait_for_timeout(200) or deal(0)["open"] == before - KEYS)
         _report("Key to next conflict drawn", page.evaluate("waits"))
     cards = deal(50)["cards"]

@@ -85,6 +85,10 @@ class Threshold(msgspec.Struct):
     layer: str | None = None
 
 
+class Taking(Threshold):
+    count: int | None = None  # the preview's: the job fails if their number has moved far from it
+
+
 class Conflicts(APIView):
     @described("list_conflicts", query=_DescribedQuery, returns=Page[ConflictView])
     def get(self, request: Request, slug: str) -> Response:
@@ -150,13 +154,13 @@ class Proposals(APIView):
         layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         return Response(taking.preview(layer, access.person(request.user), asked.above))
 
-    @described("take_proposals", body=Threshold, returns=JobView, status=202)
+    @described("take_proposals", body=Taking, returns=JobView, status=202)
     def post(self, request: Request, slug: str) -> Response:
         """Take them all, as one step. The `id` in the job's result is the step's."""
-        asked = body(request, Threshold)
+        asked = body(request, Taking)
         layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         by = access.person(request.user)
-        return accepted(taking.new_job(layer=layer, by=by, above=asked.above))
+        return accepted(taking.new_job(layer=layer, by=by, above=asked.above, count=asked.count))
 
 
 def _conflict(request: Request, pk: int) -> Conflict:

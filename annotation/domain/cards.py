@@ -105,7 +105,7 @@ class Hand(msgspec.Struct):
     cards: list[Card]
     open: int
     settled: int
-    matching: int | None = None  # open ones that pass the filters, once the hand has run short
+    matching: int | None = None  # open ones that pass the filters, counted only if no card is dealt
     checked: bool = False  # whether enough decisions have tested the confidence
     expected_wrong: float | None = None
     last: LastStep | None = None

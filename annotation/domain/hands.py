@@ -71,7 +71,7 @@ def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
         cards=cards_of(layer, rows),
         open=layer.conflicts.filter(open=True).count(),
         settled=layer.conflicts.filter(open=False).count(),
-        matching=None if len(rows) >= wish.size else waiting(layer, wish).count(),
+        matching=None if rows or not wish.size else waiting(layer, wish).count(),
         checked=outlook.checked,
         expected_wrong=outlook.expected_wrong,
         last=_last_step(layer, user),

@@ -25,7 +25,7 @@ TASKS_A_WRITE = 200
 # A layer within these takes a few seconds at most, which a request can wait for.
 QUICK_CONFLICTS = 20_000
 QUICK_TASKS = 5_000
-FEW_DECISIONS = 10  # fewer than these hardly move the proposals
+FEW_DECISIONS = 9  # these hardly move the proposals
 
 
 class _Guess(NamedTuple):
@@ -79,11 +79,11 @@ def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
     )
 
 
-def refresh_if_quick(layer: Layer) -> None:
-    """Refresh in a request, where that is worth a moment's wait and takes no longer."""
+def refresh_if_quick(layer: Layer, *, few: int = FEW_DECISIONS) -> None:
+    """Refresh in a request, where it takes a moment and more than a `few` decisions are new."""
     unseen = actions.changes(layer).filter(id__gt=outlook(layer).seen)
-    verbs = list(unseen.values_list("verb", flat=True)[:FEW_DECISIONS])
-    if len(verbs) < FEW_DECISIONS and set(verbs) <= {DECIDED}:
+    verbs = list(unseen.values_list("verb", flat=True)[: few + 1])
+    if len(verbs) <= few and set(verbs) <= {DECIDED}:
         return
     disputed = layer.tasks.filter(state=Task.State.DISPUTED)
     if not (

@@ -15,6 +15,7 @@ from tagging.gold import Change
 TAKEN = "proposals:taken"
 SAMPLE = 20
 LOWEST = 0.5
+DRIFT = 0.05  # the share by which their number may differ from the preview's
 
 
 class TakingPreview(msgspec.Struct):
@@ -29,7 +30,7 @@ class TakingPreview(msgspec.Struct):
 
 def preview(layer: Layer, user: User, above: float) -> TakingPreview:
     """What taking would do, with a random sample."""
-    proposals.refresh_if_quick(layer)
+    proposals.refresh_if_quick(layer, few=0)
     found = dict(_sure(layer, user, above).values_list("id", "confidence"))
     sample = random.sample(list(found), min(SAMPLE, len(found)))
     outlook = proposals.outlook(layer)
@@ -44,9 +45,10 @@ def preview(layer: Layer, user: User, above: float) -> TakingPreview:
     )
 
 
-def new_job(*, layer: Layer, by: User, above: float) -> Job:
+def new_job(*, layer: Layer, by: User, above: float, count: int | None = None) -> Job:
+    """`count` is the preview's. If the proposals have moved far from it, none is taken."""
     _check(above)
-    return take.new(layer=layer, by=by, params={"above": above})
+    return take.new(layer=layer, by=by, params={"above": above, "count": count})
 
 
 @jobs.job("Taking proposals")
@@ -60,6 +62,12 @@ def take(job: Job, progress: jobs.Progress) -> jobs.Result:
     ):
         change = Change(conflicts.spans_of(row, labels), labels.unpack(row.proposal), row)
         changes[row.task_id].append(change)
+    count, previewed = sum(map(len, changes.values())), job.params["count"]
+    if previewed is not None and abs(count - previewed) > DRIFT * previewed:
+        raise InputError(
+            f"Nothing was taken: the preview had {previewed:,} proposals, and now {count:,} reach "
+            "that confidence. Preview them again."
+        )
     step = steps.make(
         layer=layer,
         changes=changes,

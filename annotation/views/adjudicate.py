@@ -24,6 +24,7 @@ USUAL_THRESHOLD = 95  # per cent
 
 class _TakingForm(msgspec.Struct):
     above: float = USUAL_THRESHOLD
+    count: int | None = None
 
 
 @page(Role.ADJUDICATOR)
@@ -95,14 +96,16 @@ def unknown_list(request: PageRequest, layer: Layer) -> HttpResponse:
 @page(Role.ADJUDICATOR)
 def take_in_bulk(request: PageRequest, layer: Layer) -> HttpResponse:
     try:
-        percent = from_text((request.POST or request.GET).dict(), _TakingForm).above
+        form = from_text((request.POST or request.GET).dict(), _TakingForm)
+        above = form.above / 100
         if request.method == "POST":
-            return _follow(taking.new_job(layer=layer, by=request.user, above=percent / 100), layer)
-        preview = taking.preview(layer, request.user, percent / 100)
+            job = taking.new_job(layer=layer, by=request.user, above=above, count=form.count)
+            return _follow(job, layer)
+        preview = taking.preview(layer, request.user, above)
     except InputError:
         messages.error(request, "Give the confidence as a percentage, from 50 to 100.")
         return go_to("adjudicate-bulk", layer)
-    return _tab(request, "bulk", preview=preview, above=percent)
+    return _tab(request, "bulk", preview=preview, above=form.above)
 
 
 @page(Role.ADJUDICATOR)

@@ -26,7 +26,8 @@ def test_two_adjudicators_are_never_dealt_the_same_conflict(layer, judge):
     add_alike(layer, 5)
     other = Judge(layer, "other")
     mine, theirs = ids(judge.deal(size=3)), other.deal(size=3)
-    assert (len(mine), len(ids(theirs)), theirs["matching"]) == (3, 2, 5)
+    third = Judge(layer, "third").deal()
+    assert (len(mine), len(ids(theirs)), ids(third), third["matching"]) == (3, 2, [], 5)
     assert set(mine).isdisjoint(ids(theirs))
     assert set(mine).isdisjoint(ids(other.deal(keep=mine)))
     assert len(judge.conflicts()) == 5

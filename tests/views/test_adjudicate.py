@@ -71,7 +71,10 @@ def test_proposals_are_previewed_taken_and_undone(layer, client, judge, monkeypa
     page = client.get(HERE + "bulk/").text
     assert "Take 3 proposals" in page
     assert "The confidence is unchecked" in page
-    following = client.post(HERE + "bulk/", {"above": "95"}).url
+    following = client.post(HERE + "bulk/", {"above": "95", "count": "2"}).url
+    run_jobs()
+    assert "Nothing was taken" in client.get(following).text
+    client.post(HERE + "bulk/", {"above": "95", "count": "3"})
     run_jobs()
     assert "Took 3 proposals" in client.get(following).text
     client.post(f"{HERE}history/{Action.objects.get(verb='proposals:taken').id}/undo")

@@ -10,7 +10,7 @@ import { localized, moved } from "./excerpts.js";
 
 const SIZE = 12;
 const KEPT = 3; // cards that stay in place when the order changes
-const LOW = 5;
+const LOW = 8;
 const RENEW = 15_000;
 const SOON = 2500; // by when a worker has usually learned from a decision
 
