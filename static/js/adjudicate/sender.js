@@ -1,6 +1,6 @@
 /**
  * Decisions on their way to the server, one at a time and in order. One that cannot be sent is
- * tried again; one that is refused is reported until it is dismissed; leaving with either warns.
+ * tried again, and leaving meanwhile warns. One that is refused is reported until it is dismissed.
  */
 
 import { isPassing } from "../api.js";
