@@ -10,6 +10,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from annotation.domain import (
+    checks,
     gold,
     marks,
     queue,
@@ -59,6 +60,8 @@ def view(annotation: Annotation) -> AnnotationView:
     document, labels = task.document, task.layer.label_set
     spans, dismissed = labels.unpack(annotation.spans), labels.unpack(annotation.dismissed)
     found = segments.of_task(task)
+    alias = checks.alias(task.layer, annotation.id)
+    name, group = (alias, "") if alias else (document.external_id, document.group)
     return AnnotationView(
         id=annotation.id,
         revision=annotation.revision,
@@ -66,9 +69,7 @@ def view(annotation: Annotation) -> AnnotationView:
         project=task.layer.project.slug,
         layer=task.layer.name,
         layer_version=task.layer.version,
-        document=DocumentView(
-            document.external_id, document.text, document.group, document.time or None
-        ),
+        document=DocumentView(name, document.text, group, document.time or None),
         tokens=found.tokens,
         sentences=found.sentences,
         spans=spans,

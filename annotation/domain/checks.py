@@ -136,6 +136,11 @@ def serve(layer: Layer, user: User, batches: Sequence[Batch], before: int) -> An
         return None
 
 
+def alias(layer: Layer, annotation_id: int) -> str:
+    """What stands for every document's id while checks are on, since ids come in series."""
+    return f"#{annotation_id}" if layer.check_one_in else ""
+
+
 def last_turn(layer: Layer, user: User, batches: Sequence[Batch], *, turn: int, free: int) -> int:
     """The person's turn once they have had `free` more tasks, and the checks among them."""
     if not (layer.check_one_in and free and _fit_for(user, batches, reserved(layer)).exists()):

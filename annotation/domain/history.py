@@ -8,6 +8,7 @@ import msgspec
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Substr
 
+from annotation.domain import checks
 from annotation.models import Annotation, Layer, User
 
 RECENT = 50  # submissions that the pace is the median of
@@ -56,7 +57,7 @@ def listed(layer: Layer, annotations: Sequence[Annotation]) -> list[PastWork]:
     rows = Annotation.objects.filter(id__in=[each.id for each in annotations]).values_list(
         "id", "task__document__external_id", Substr("task__document__text", 1, OPENING)
     )
-    documents = {pk: (name, opening) for pk, name, opening in rows}
+    documents = {pk: (checks.alias(layer, pk) or name, opening) for pk, name, opening in rows}
     return [
         PastWork(
             each.id,

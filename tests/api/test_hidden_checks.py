@@ -76,7 +76,7 @@ def test_the_count_falls_by_one_after_checks_and_tasks_alike(
 
 
 def test_a_check_is_answered_just_as_a_task_is(layer, person):
-    add(layer, *gold_notes(5), *open_notes(4))
+    add(layer, *gold_notes(5, group="finished"), *open_notes(4))
     turn_on(layer)
     api = api_for(person)
     served = work_through(api)
@@ -90,6 +90,11 @@ def test_a_check_is_answered_just_as_a_task_is(layer, person):
     listed = api.get(URL + "my-annotations").json()["results"]
     assert len(listed) == len(served) == api.get(URL + "my-pace").json()["submitted"]
     assert alike(listed, "opening", "time")
+    names = [f"#{task['id']}" for task in served]
+    assert [(task["document"]["id"], task["document"]["group"]) for task in served] == [
+        (name, "") for name in names
+    ]
+    assert {each["document"] for each in listed} == set(names)
 
 
 def test_they_change_no_gold_conflict_place_or_agreement(layer, person):
