@@ -119,6 +119,15 @@ def test_submitting_never_takes_or_drops_a_suggestion_unasked(page_as):
     assert [len(desk.saved(number)) for number in (0, 1)] == [0, 4]
 
 
+def test_occurrences_on_a_token_layer_are_single_tokens(page_as):
+    layer = make_layer(name="pos", kind="tokens", names=("NOUN",))
+    layer.labels.update(key="1")
+    tokens = [[0, 3], [4, 5], [5, 6], [6, 7], [8, 11]]
+    desk = Desk.open(page_as, {"text": "a-b a-b a-b", "tokens": tokens}, layer=layer)
+    desk.press("1", "ArrowLeft", "e")
+    assert desk.saved() == [(0, 3, "NOUN"), (8, 11, "NOUN")]
+
+
 def test_a_token_layer_goes_to_doubtful_words_first_and_takes_one_key_a_tag(page_as):
     layer = make_layer(name="pos", kind="tokens", names=("NOUN", "VERB", "ADP", "DET", "X"))
     layer.labels.update(key="")

@@ -35,9 +35,6 @@ export function addGuidelines(editor, newcomer) {
   panel.firstElementChild.append(
     h("span", { "aria-hidden": "true" }, caps(editor.labels.commandKey("G"))),
   );
-  panel.firstElementChild.addEventListener("click", () =>
-    requestAnimationFrame(() => panel.scrollIntoView({ block: "nearest" })),
-  );
   return [
     {
       ...letter(editor, "G"),

@@ -143,7 +143,7 @@ export class Inspector {
     });
     const unknown = span.value_unknown
       ? h("p", { class: "muted small" }, "The value is unknown unless you enter one.")
-      : this.#action("Value unknown", "Shift+V", () => set(undefined));
+      : this.#action("Make the value unknown", "Shift+V", () => set(undefined));
     return [this.#row("Value", "V", field), unknown];
   }
 

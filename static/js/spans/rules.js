@@ -16,6 +16,7 @@ export class Rules {
     this.snap = Boolean(rules.snap);
     this.mergeAdjacent = Boolean(rules.merge_adjacent);
     this.edgePunctuation = rules.edge_punctuation ?? true;
+    this.oneToken = tokenTags;
     this.text = text;
     this.tokens = tokens;
   }
@@ -83,7 +84,7 @@ export class Rules {
     const clashes = this.clashesWith(spans);
     const added = [];
     for (const span of additions) {
-      if (clashes.test(span)) continue;
+      if (clashes.test(span) || (this.oneToken && this.tokens.within(span).length !== 1)) continue;
       clashes.add(span);
       added.push(span);
     }

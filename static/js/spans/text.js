@@ -8,6 +8,8 @@ import { bisect } from "./ranges.js";
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
+const LOOK_BACK = 2500; // for the start of a line, in a text that may be one line
+
 export class SourceText {
   #string;
   #pairs = []; // the offset of each code point that takes two units
@@ -83,7 +85,9 @@ export class SourceText {
 
   /** Whether the line around an offset reads from right to left, as its first letter decides. */
   isRightToLeft(offset) {
-    const line = this.#string.lastIndexOf("\n", this.#unit(offset)) + 1;
+    const at = this.#unit(offset);
+    const from = Math.max(0, at - LOOK_BACK);
+    const line = from + this.#string.slice(from, at).lastIndexOf("\n") + 1;
     return RIGHT_TO_LEFT.test(/\p{L}/u.exec(this.#string.slice(line, line + 400))?.[0] ?? "");
   }
 }
