@@ -1,11 +1,6 @@
-"""Overview: the way from text to dataset, and how fast the work is going.
-
-A module of this package adds a card to it with `OVERVIEW_CARDS` (see `Card`).
-"""
+"""Overview: the way from text to dataset, and how fast the work is going."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -16,8 +11,8 @@ from django.utils import timezone
 
 from annotation.domain import agreement, progress
 from annotation.domain.filters import NO_SPLIT
+from annotation.domain.taggers import versions
 from annotation.models import Layer, Role
-from annotation.site.discovery import declared
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page
 
 FEWEST_DAYS = 14
@@ -26,24 +21,14 @@ CHART_WIDTH, CHART_HEIGHT = 600, 150
 SPLITS = ("train", "dev", "test", "held", "")
 
 
-@dataclass(frozen=True)
-class Card:
-    """A template that is drawn with `figures`, every few seconds: they must be quick to get."""
-
-    template: str
-    figures: Callable[[Layer], Any]
-
-
 @page(Role.ADMIN)
 def overview(request: PageRequest, layer: Layer) -> HttpResponse:
     counts, activity = progress.counts(layer), progress.activity(layer)
-    cards: list[Card] = declared("annotation.views", "OVERVIEW_CARDS")
     context: dict[str, Any] = {
         "counts": counts,
         "activity": activity,
         "steps": _first_steps(layer, counts, activity),
         "releases": layer.releases.count(),
-        "cards": [(card.template, card.figures(layer)) for card in cards],
     }
     if activity:
         context |= {
@@ -55,6 +40,8 @@ def overview(request: PageRequest, layer: Layer) -> HttpResponse:
             ],
             "time_left": progress.time_left(activity, counts.conflicts),
             "agreement": _agreement(layer),
+            "tagger": versions.in_use(layer),
+            "curve": versions.curve(layer),
             "chart": _chart(activity.days),
         }
     template = "overview/figures.html" if is_fragment(request) else "overview/page.html"
