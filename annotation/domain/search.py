@@ -103,9 +103,11 @@ def rows(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> list[Docume
 
 def _excerpt(text: str, place: Range) -> Range:
     """Whole words from the text's beginning if the place is near it, or else from just before."""
-    start = 0
-    if place.end > EXCERPT_LENGTH - LEAD and place.start > LEAD:
-        start = text.find(" ", place.start - LEAD, place.start) + 1 or place.start - LEAD
+    start = min(place.start - LEAD, len(text) - EXCERPT_LENGTH)
+    if start > 0 and place.end > EXCERPT_LENGTH - LEAD:
+        start = text.find(" ", start, place.start) + 1 or start
+    else:
+        start = 0
     end = max(start + EXCERPT_LENGTH, place.end)
     if end < len(text) and (space := text.rfind(" ", max(place.end, end - LEAD), end)) > 0:
         end = space
