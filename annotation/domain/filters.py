@@ -89,7 +89,9 @@ def gold_for(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
         label = layer.label_set.by_name.get(filters.label)
         if label is None:
             raise InputError(f"“{layer.name}” has no label “{filters.label}”.")
-        spans = spans.filter(label_id__in=layer.label_set.ids_of(label))
+        # Adding 0 hides the labels' index, which SQLite would otherwise read whole for each task.
+        unindexed = spans.alias(label_number=F("label_id") + 0)
+        spans = unindexed.filter(label_number__in=layer.label_set.ids_of(label))
     if filters.span:
         # A span's row keeps only the beginning of a long quotation.
         length, phrase = F("end") - F("start"), Phrase(filters.span)

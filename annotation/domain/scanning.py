@@ -49,10 +49,11 @@ def stretches(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Stretc
         after = reached
 
 
-def strides(size: int, longest: int) -> Iterator[int]:
+def strides(first: int, longest: int) -> Iterator[int]:
     """Sizes that follow how long the caller took over the last: documents differ in length."""
+    size = first
     while True:
         began = time.perf_counter()
         yield size
         factor = STRIDE_SECONDS / max(time.perf_counter() - began, STRIDE_SECONDS / 4)
-        size = min(longest, max(1, int(size * factor)))
+        size = min(longest, max(1, first // 16, int(size * factor)))

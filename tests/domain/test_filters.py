@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from annotation.api.bodies import from_text
 from annotation.domain import filters
@@ -94,3 +95,9 @@ def test_each_filter_chooses_its_documents(layer):
 def test_a_filter_that_makes_no_sense_is_refused(layer, query):
     with pytest.raises(InputError):
         found(layer, **query)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="SQLite plans without statistics")
+def test_gold_is_looked_up_by_its_task_and_never_by_its_label(layer):
+    plan = filters.tasks_for(layer, Filters(label="PER")).explain()
+    assert "goldspan_task_id" in plan and "label" not in plan
