@@ -33,4 +33,6 @@ def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
         say(result["note"])
     made = f"{counted(result['spans'], 'span')} in {counted(result['documents'], 'document')}"
     rest = f" {result['skipped']:,} had its suggestions already." if result["skipped"] else ""
+    if result["withheld"]:
+        rest += f" {result['withheld']:,} got none, as it learned from their earlier gold."
     return Outcome(result, f"{result['name']} suggested {made}.{rest}")

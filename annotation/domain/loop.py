@@ -1,16 +1,16 @@
 """The loop: a layer's tagger learns as gold grows, and stays ahead of the annotators."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from itertools import chain
 from typing import Any
 
 import msgspec
 from django.db import transaction
+from django.db.models import Q
 from msgspec import UNSET, UnsetType
 
-from annotation.domain import checks, jobs, layers, records, routines
+from annotation.domain import checks, jobs, layers, routines
 from annotation.domain.actions import log
 from annotation.domain.routines import Routine
 from annotation.domain.taggers import lessons, options, pretagging, training, uncertainty, versions
@@ -77,11 +77,11 @@ def retrain(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer, last = job.layer, job.result or {}
     assert layer is not None
     name = tagger_of(layer)
-    documents = lessons.learnable(layer).count()
-    if not _has_grown(layer, name or options.default_tagger(), documents, last):
+    tagger, documents = name or options.default_tagger(), lessons.learnable(layer).count()
+    if not _has_grown(layer, tagger, documents, last):
         return last
     version = advance(layer, name, *lessons.parted(layer), progress)
-    return {"name": version.name, "documents": documents} if version else last
+    return {"tagger": tagger, "name": version.name, "documents": documents} if version else last
 
 
 def advance(
@@ -117,7 +117,8 @@ def advance(
 
 def _has_grown(layer: Layer, tagger: str, documents: int, last: dict[str, Any]) -> bool:
     """Since the loop's last version of this tagger, or since one that a person trained."""
-    newest = versions.of_layer(layer).filter(tagger=tagger).first()
+    stand_in = Q(name=last["name"]) if last.get("tagger") == tagger else Q()
+    newest = versions.of_layer(layer).filter(Q(tagger=tagger) | stand_in).first()
     if newest is None or newest.tokenization_id != layer.project.tokenization_id:
         return True
     before = last["documents"] if last.get("name") == newest.name else newest.data["documents"]
@@ -161,12 +162,15 @@ def keep_ahead(job: Job, progress: jobs.Progress) -> jobs.Result:
     remote = TAGGERS[version.tagger].remote
     ordered = {} if remote else _order_queues(version, (job.result or {}).get("ordered", {}))
     head = pretagging.head(layer, REMOTE_HEAD if remote else pretagging.HEAD)
-    served = Task.objects.exclude(document__split=TEST)
+    # A hidden check needs suggestions too, or it would stand out.
+    hidden = checks.reserved(layer)
+    head = [*hidden.values_list("id", flat=True), *head]
+    served = Task.objects.filter(~Q(document__split=TEST) | Q(id__in=hidden))
     waiting = pretagging.lacking(version, served, spare_imported=True)
     done = 0
-    for ids in chain(pretagging.in_parts(version, head, waiting), _checks_to_tag(version)):
+    for ids in pretagging.in_parts(version, head, waiting):
         done += pretagging.suggest(version, ids)["documents"]
-        progress(done / max(len(head), done, 1))
+        progress(done / len(head))
         if time.monotonic() - began > ROUND_SECONDS:
             routines.go_on(job)
             break
@@ -182,15 +186,6 @@ def _order_queues(version: TaggerVersion, before: dict[str, list[int]]) -> dict[
         if after[str(batch.id)] != before.get(str(batch.id)):
             uncertainty.reorder(batch, version)
     return after
-
-
-def _checks_to_tag(version: TaggerVersion) -> Iterator[list[int]]:
-    """A hidden check needs suggestions to look like a task, from a version that never saw it."""
-    waiting = pretagging.lacking(version, checks.reserved(version.layer))
-    trained = Trained(version)
-    found = records.stream(version.layer, waiting, records.Part.GOLD)
-    unseen = [pk for pk, record in found if not trained.has_seen(record)]
-    return pretagging.in_parts(version, unseen, waiting)
 
 
 RETRAINING = Routine(

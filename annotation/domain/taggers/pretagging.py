@@ -37,7 +37,7 @@ def pretag(job: Job, progress: jobs.Progress) -> jobs.Result:
         pretag_part.new(layer=layer, params={"version": version.id, "tasks": ids})
         for ids in _parts(version)
     )
-    made: Counter[str] = Counter(documents=0, spans=0)
+    made: Counter[str] = Counter(documents=0, spans=0, withheld=0)
     with closing(fanning.results(job, parts)) as results:
         for result in results:
             made.update(result)
@@ -57,10 +57,17 @@ def pretag_part(job: Job, progress: jobs.Progress) -> jobs.Result:
 def suggest(
     version: TaggerVersion, task_ids: Collection[int], progress: jobs.Progress | None = None
 ) -> Counter[str]:
-    """Give these tasks the version's suggestions in place of others'. Imported ones stay."""
-    layer = version.layer
+    """Give these tasks the version's suggestions in place of others'. Imported ones stay.
+
+    A task that it learned from, and that has been opened again, gets none: they would be its gold.
+    """
+    layer, learned = version.layer, versions.learned_ids(version)
     made: Counter[str] = Counter()
-    for chunk in records.chunks(layer, Task.objects.filter(id__in=task_ids), progress=progress):
+    for read in records.chunks(layer, Task.objects.filter(id__in=task_ids), progress=progress):
+        chunk = {pk: record for pk, record in read.items() if record.id not in learned}
+        made.update(withheld=len(read) - len(chunk))
+        if not chunk:
+            continue
         found = dict(zip(chunk, versions.predict(version, list(chunk.values())), strict=True))
         common = {"tagger_id": version.id, "basis": _basis(layer)}
         packed = {pk: layer.label_set.pack(spans) for pk, spans in found.items()}

@@ -56,20 +56,17 @@ class Trained:
     def __init__(self, version: TaggerVersion) -> None:
         self.version, self.name = version, version.name
         self.flattery = f"were in the training data of {version.name}"
+        self._learned = versions.learned_ids(version)
 
     @cached_property
     def lessons(self) -> list[Record]:
         return list(versions.lessons_of(self.version))
 
-    @cached_property
-    def _learned_ids(self) -> set[str | None]:
-        return {record.id for record in self.lessons}
-
     def answers(self, records: Sequence[Record]) -> list[Answer | None]:
         return list(zip(records, versions.predict(self.version, records), strict=True))
 
     def has_seen(self, record: Record) -> bool:
-        return record.id in self._learned_ids or record.predecessor in self._learned_ids
+        return not self._learned.isdisjoint([record.id, record.predecessor])
 
 
 class Imported:

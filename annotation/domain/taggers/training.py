@@ -113,7 +113,8 @@ def train(
         tokenization=layer.project.tokenization,
         settings=chosen,
         labels=_label_ids(layer, tagger, by),
-        data=_described(learned) | {"seconds": round(time.monotonic() - began, 2)},
+        data=_described([] if kind == versions.AS_IT_IS else learned)
+        | {"seconds": round(time.monotonic() - began, 2)},
         contract=manifest.contract(layer),
         automatic=automatic,
         kept=True,

@@ -26,6 +26,7 @@ from tagging.records import Record
 from tagging.spans import Span
 
 FILE = "tagger.zip"
+AS_IT_IS = "hub"  # it learns nothing here, and its records serve only the baseline
 KEPT = 5  # of the loop's versions, the newest keep their files
 LONGEST_TEXT = 100_000  # characters, to be tagged while the caller waits
 MOST_POINTS = 200
@@ -123,6 +124,16 @@ def download(version: TaggerVersion, *, by: User) -> Path:
 def lessons_of(version: TaggerVersion) -> Iterator[Record]:
     """The records that it learned from, as they were then."""
     return frozen.thaw(file_of(version).parent)
+
+
+def learned_ids(version: TaggerVersion) -> frozenset[str | None]:
+    """The ids of the documents that it learned from."""
+    return frozenset() if version.tagger == AS_IT_IS else _learned_ids(file_of(version).parent)
+
+
+@lru_cache(maxsize=4)
+def _learned_ids(folder: Path) -> frozenset[str | None]:
+    return frozenset(record.id for record in frozen.thaw(folder))
 
 
 def load(version: TaggerVersion) -> taggers.Tagger:
