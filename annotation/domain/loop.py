@@ -121,11 +121,11 @@ def _has_grown(layer: Layer, tagger: str, documents: int, last: dict[str, Any]) 
     newest = versions.of_layer(layer).filter(Q(tagger=tagger) | stand_in).first()
     if newest is None or newest.tokenization_id != layer.project.tokenization_id:
         return True
-    before = last["documents"] if last.get("name") == newest.name else newest.data["documents"]
+    before: int = last["documents"] if last.get("name") == newest.name else newest.data["documents"]
     if documents < before / GROWTH:  # a new split, or an import undone
         return True
     new = documents - before
-    spans_each = newest.data["spans"] / max(newest.data["documents"], 1)
+    spans_each: float = newest.data["spans"] / max(newest.data["documents"], 1)
     enough = new >= FEWEST_NEW or new * spans_each >= FEWEST_NEW_SPANS
     return enough and documents >= before * GROWTH
 

@@ -52,9 +52,9 @@ def _arrange(layer: Layer, groups: Collection[str]) -> None:
     ):
         members[group].append((instant(time) if time else math.inf, document, pk, order, now))
     moved = {}
-    for group in members.values():
-        _, first, _, _, first_now = min(group, key=lambda member: member[1])
-        for rank, (_, _, pk, order, now) in enumerate(sorted(group)):
+    for alike in members.values():
+        _, first, _, _, first_now = min(alike, key=lambda member: member[1])
+        for rank, (_, _, pk, order, now) in enumerate(sorted(alike)):
             # A group stays where the tagger has moved it.
             chosen = order == Batch.Order.UNCERTAIN
             start = first_now - first_now % GROUP_ROOM if chosen else position(order, first)

@@ -42,7 +42,7 @@ def pretag(job: Job, progress: jobs.Progress) -> jobs.Result:
         for result in results:
             made.update(result)
             progress(made["documents"] / max(total, made["documents"], 1))
-    log("suggestions:made", by=job.by, project=layer.project, name=version.name, **made)
+    log("suggestions:made", by=job.by, project=layer.project, name=version.name, made=made)
     about = {"name": version.name, "tagger": version.tagger, "note": version.note}
     return about | made | {"skipped": everything - total}
 

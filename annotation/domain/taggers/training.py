@@ -40,7 +40,7 @@ def train_tagger(job: Job, progress: jobs.Progress) -> jobs.Result:
     version = train_on_all(job.layer, name, progress, given=given, fresh=fresh, by=job.by)
     versions.use(version=version, by=job.by)
     about = {"name": version.name, "tagger": version.tagger, "note": version.note}
-    return about | version.data | {"dev": version.scores or None}
+    return {**about, **version.data, "dev": version.scores or None}
 
 
 def version_for(

@@ -79,8 +79,7 @@ def _groups(batch: Batch, group_of: dict[int, str | int]) -> dict[str | int, lis
     groups: dict[str | int, list[Member]] = defaultdict(list)
     for tasks in sources:
         rows = tasks.annotate(begun=Exists(Annotation.objects.filter(task=OuterRef("id"))))
-        for group, *row in rows.values_list(
-            "document__group", "id", "position", "document__split", "begun"
-        ):
-            groups[group or row[0]].append(Member(*row))
+        columns = ("document__group", "id", "position", "document__split", "begun")
+        for group, pk, position, split, begun in rows.values_list(*columns):
+            groups[group or pk].append(Member(pk, position, split, begun))
     return {name: members for name, members in groups.items() if not any(m.begun for m in members)}
