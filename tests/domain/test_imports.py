@@ -112,6 +112,11 @@ def test_repeated_sentences_are_all_kept_and_a_second_run_adds_nothing():
     assert take("Oslo\tB-LOC\n", "c.conll", split="test")["documents"] == 1
 
 
+def test_a_record_that_one_import_holds_twice_is_named():
+    report = take(jsonl(*[note("Oslo", id="d1")] * 2))
+    assert (report["documents"], report["skipped"], lines(report, "adjusted")) == (1, 1, [2])
+
+
 def test_two_files_sent_together_both_go_in(tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.jsonl").write_text(

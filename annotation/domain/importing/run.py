@@ -56,6 +56,7 @@ class Run:
         self.report = Report(project=slug, dry_run=self.options.dry_run)
         self.layer: Layer | None = None  # the last one that took anything
         self._own_layers = _layers_of_unfinished_imports(job)
+        self._first_attempt = bool(job.id) and "got" not in job.params
         self._placer = splits.Placer()
         self._counted: set[str | None] = set()  # documents that their `source` does not tell of
         self._kept: Counter[str] = Counter()
@@ -156,6 +157,8 @@ class Run:
         for name in ("group", "time", "split") if known else ():
             if getattr(record, name) and getattr(record, name) != getattr(known, name):
                 notes.append(f"“{record.id}” is known, and keeps the {name} that it has.")
+        if not admitted and known and known.source_id == self.job.id and self._first_attempt:
+            notes.append(f"Skipped “{record.id}”: an earlier record of this import is the same.")
         if notes:
             report.adjusted += [Rejection(entry.file, entry.line, note) for note in notes]
         if admitted is None:
