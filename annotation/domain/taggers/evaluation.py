@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from django.db.models import QuerySet
@@ -43,7 +43,7 @@ class EvaluationOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True,
 def new_job(*, layer: Layer, chosen: EvaluationOptions, by: User | None = None) -> Job:
     for name in (chosen.tagger, chosen.against):
         systems.check_name(layer, name)
-    if next(_gold(layer, chosen), None) is None:
+    if next(_gold(layer, chosen, records.Part.GOLD), None) is None:
         where = f"The release “{chosen.release}”" if chosen.release else f"“{layer.name}”"
         which = "" if chosen.split == "all" else f" in the {chosen.split} split"
         raise InputError(
@@ -63,11 +63,16 @@ def evaluate(job: Job, progress: jobs.Progress) -> jobs.Result:
 
     layer, chosen = job.layer, msgspec.convert(job.params, EvaluationOptions)
     assert layer is not None
-    system = systems.named(layer, chosen.tagger, lambda _: progress(0), job.by)
+
+    def waiting(_: float) -> None:
+        """Training comes before the first document is scored, and can be cancelled too."""
+        progress(0)
+
+    system = systems.named(layer, chosen.tagger, waiting, job.by)
     rival = None
     if chosen.against:
-        rival = systems.named(layer, chosen.against, lambda _: progress(0), job.by)
-    trial = _Trial(system, rival, curve=chosen.curve, progress=lambda: progress(0))
+        rival = systems.named(layer, chosen.against, waiting, job.by)
+    trial = _Trial(system, rival, curve=chosen.curve, progress=waiting)
     comparison = compare(trial.run(_in_steps(layer, chosen, progress)))
     if not trial.scores.documents:
         names = " and ".join(each.name for each in (system, rival) if each)
@@ -82,7 +87,9 @@ def evaluate(job: Job, progress: jobs.Progress) -> jobs.Result:
 class _Trial:
     """One pass over the gold, which scores a system, its baseline and its smaller selves."""
 
-    def __init__(self, system: System, rival: System | None, *, curve: bool, progress: Any) -> None:
+    def __init__(
+        self, system: System, rival: System | None, *, curve: bool, progress: jobs.Progress
+    ) -> None:
         from tagging.metrics.scores import Scores
 
         self.system, self.rival = system, rival
@@ -142,7 +149,7 @@ class _Trial:
             for record, spans in zip(step, found, strict=True):
                 scores.add(record, spans)
 
-    def _smaller(self, progress: Any) -> Iterator[tuple[int, taggers.Tagger]]:
+    def _smaller(self, progress: jobs.Progress) -> Iterator[tuple[int, taggers.Tagger]]:
         """The same tagger, fitted to growing samples of the version's own data."""
         if not self.trained or self.trained.version.tagger not in options.learners():
             raise InputError(f"{self.system.name} does not learn from gold, so it has no curve.")
@@ -151,7 +158,7 @@ class _Trial:
         settings = version.settings | versions.local_settings()
         for size in sorted({int(share * len(learned)) for share in CURVE_SHARES}):
             if lessons.spans_in(some := shuffled[:size]):
-                yield size, taggers.learn(version.tagger, some, settings, lambda _: progress())
+                yield size, taggers.learn(version.tagger, some, settings, progress)
 
 
 def _in_steps(
@@ -173,7 +180,8 @@ def _gold(
     else:
         tasks = lessons.finished(layer)
         if chosen.split not in ("all", "held-out"):
-            tasks = tasks.filter(document__split=chosen.split.removeprefix(UNSPLIT))
+            split = "" if chosen.split == UNSPLIT else chosen.split
+            tasks = tasks.filter(document__project=layer.project_id, document__split=split)
         found = (record for _, record in records.stream(layer, tasks, parts))
     return (each for each in found if each.spans is not None and _is_in(chosen.split, each))
 

@@ -26,7 +26,8 @@ def finished(layer: Layer) -> QuerySet[Task]:
 
 def has_spans(layer: Layer, fewest: int) -> bool:
     """Whether the finished tasks have so many gold spans. It does not count them all."""
-    return GoldSpan.objects.filter(task__in=finished(layer))[fewest - 1 :].exists()
+    spans = GoldSpan.objects.filter(task__layer=layer, task__state=Task.State.DONE)
+    return spans[fewest - 1 :].exists()
 
 
 def learnable(layer: Layer) -> QuerySet[Task]:
