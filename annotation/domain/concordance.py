@@ -74,11 +74,18 @@ class Lines(msgspec.Struct):
     share: float = 1  # of the layer that lies behind what was read
 
 
-def page(layer: Layer, asked: Occurrences, *, after: str = "0", size: int) -> Lines:
+def page(
+    layer: Layer,
+    asked: Occurrences,
+    *,
+    after: str = "0",
+    size: int,
+    deadline: scanning.Deadline | None = None,
+) -> Lines:
     """Read for a moment. A page of size 0 only counts, and its `after` is where counting ended."""
     if not asked.q:
         return Lines()
-    deadline, finder, found = scanning.Deadline(), Finder(asked), Lines()
+    deadline, finder, found = deadline or scanning.Deadline(), Finder(asked), Lines()
     document, offset = (int(part or 0) for part in after.partition(".")[::2])
     readings: Counter[str] = Counter()
     for load in loads(layer, asked, after=document - 1):

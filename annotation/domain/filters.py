@@ -76,9 +76,9 @@ def tasks_for(
             state=Annotation.State.SUBMITTED,
             hidden_check=False,
         )
-        tasks = tasks.filter(Exists(theirs.filter(task=OuterRef("id"))))
+        tasks = tasks.filter(_has(theirs))
     if filters.about_spans:
-        tasks = tasks.filter(Exists(gold_for(layer, filters).filter(task=OuterRef("id"))))
+        tasks = tasks.filter(_has(gold_for(layer, filters)))
     return tasks
 
 
@@ -100,6 +100,11 @@ def gold_for(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
         rest = Q(end__gt=F("start") + PHRASE_LENGTH) & Exists(long.filter(phrase.within("quote")))
         spans = spans.filter(phrase.within("phrase") | rest)
     return spans
+
+
+def _has(rows: QuerySet[Annotation] | QuerySet[GoldSpan]) -> Q:
+    """Asked task by task. Given EXISTS, PostgreSQL may read the whole table for every stride."""
+    return Q(id=Subquery(rows.filter(task=OuterRef("id")).values("task_id")[:1]))
 
 
 def _of_the_document(filters: Filters) -> Q:

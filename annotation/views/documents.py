@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlencode
 
@@ -12,7 +13,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import concordance, imports, jobs, progress, search
+from annotation.domain import concordance, imports, jobs, progress, scanning, search
 from annotation.domain.concordance import Occurrences, Place
 from annotation.domain.filters import NO_SPLIT, Filters
 from annotation.models import Job, Layer, Role
@@ -155,8 +156,9 @@ def _documents(request: PageRequest, filters: Filters, at: Position) -> Context:
 
 def _occurrences(request: PageRequest, asked: Occurrences, at: Position) -> Context:
     layer, size = request.layer, PAGE_SIZE - at.shown
-    found = concordance.page(layer, asked, after=at.resume or at.after, size=size)
-    whole = found if at.after == "0" or at.resume else concordance.page(layer, asked, size=0)
+    read = partial(concordance.page, layer, asked, deadline=scanning.Deadline())
+    found = read(after=at.resume or at.after, size=size)
+    whole = found if at.after == "0" or at.resume else read(size=0)
     readings, share = whole.readings, whole.share
     job = _counting_job(request, asked, at.job)
     if job and job.result:
