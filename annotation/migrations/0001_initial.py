@@ -1375,7 +1375,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="document",
-            index=models.Index(models.F("project"), models.F("split"), name="document_split"),
+            index=models.Index(models.F("split"), models.F("project"), name="document_split"),
         ),
         migrations.AddConstraint(
             model_name="document",

@@ -28,7 +28,8 @@ class Document(models.Model):
         ]
         indexes = [
             models.Index("project", "group", name="document_group", condition=~models.Q(group="")),
-            models.Index("project", "split", name="document_split"),
+            # With the project first, planners would take it for any lookup in a project.
+            models.Index("split", "project", name="document_split"),
         ]
 
 
