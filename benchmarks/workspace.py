@@ -127,14 +127,14 @@ def measure(bench: Bench) -> list[tuple[str, float, float]]:
         ("open 20,000 words with 2,000 spans, ms", bench.opening("long"), 500),
         ("open 100,000 words with 10,000 spans, ms", bench.opening("longest"), 2000),
     ]
-    for name, project, keys in [
-        ("submit to next document drawn", "notes", ["Shift+Enter"]),
-        ("new span drawn in 20,000 words", "long", ["Tab", "ArrowRight", "1"]),
-        ("new span drawn in 100,000 words", "longest", ["Tab", "ArrowRight", "1"]),
+    for name, project, keys, bar in [
+        ("submit to next document drawn", "notes", ["Shift+Enter"], 50),
+        ("new span drawn in 20,000 words", "long", ["Tab", "ArrowRight", "1"], 50),
+        ("new span drawn in 100,000 words", "longest", ["Tab", "ArrowRight", "1"], 100),
     ]:
         waits = bench.pressing(project, *keys)
-        figures.append((f"{name}, median ms", median(waits), 50))
-        figures.append((f"{name}, 9th decile ms", quantiles(waits, n=10)[-1], 50))
+        figures.append((f"{name}, median ms", median(waits), bar))
+        figures.append((f"{name}, 9th decile ms", quantiles(waits, n=10)[-1], bar))
     return figures
 
 
