@@ -106,6 +106,8 @@ def speed(program: Installation) -> None:
         page.keyboard.press("Enter")
         page.wait_for_selector(".choice")
         page.evaluate(f"() => {{ {STOPWATCH} }}")
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         for pressed in range(1, KEYS + 1):
             page.keyboard.press("Enter")
             page.wait_for_timeout(KEY_PAUSE)
@@ -113,6 +115,8 @@ def speed(program: Installation) -> None:
                 page.wait_for_timeout(KEY_PAUSE)
         wait_for(lambda: page.wait_for_timeout(200) or deal(0)["open"] == before - KEYS)
         _report("Key to next conflict drawn", page.evaluate("waits"))
+        spent = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        print(f"The page's processor time a key: {1000 * spent['TaskDuration'] / KEYS:.0f} ms")
     cards = deal(50)["cards"]
     _report(
         "Saving a decision", _times(lambda: client.call("PUT", cards.pop()["url"], {"spans": []}))

@@ -70,6 +70,7 @@ function summary({ card, phrase = card.phrase, spans, ids }) {
 
 function update() {
   const { card, cards, standing, ahead, last } = queue;
+  if (card?.id !== shown?.id && scrollY) scrollTo(0, 0); // before drawing, so that it forces no layout
   const open = Math.max(standing.open - ahead, cards.length);
   const total = standing.open + standing.settled;
   const settling = sender.waiting.length > 0 || ahead > 0;
@@ -86,7 +87,6 @@ function update() {
   }
   if (card?.id !== shown?.id) Object.assign(reason, { value: "", hidden: true });
   if (card && card !== shown) view.show(card, standing);
-  if (card && card.id !== shown?.id) scrollTo(0, 0);
   shown = card;
 
   const order = { uncertain: ", least certain first", document: ", by document" }[setup.wish.order] ?? "";

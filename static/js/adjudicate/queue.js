@@ -149,9 +149,9 @@ export class Queue extends EventTarget {
   /** A new proposal must not renumber the readings that the person is looking at. */
   #holdStill(shown) {
     if (this.card?.id === shown.id && this.card.signature === shown.signature) {
-      const { alike, precedents, gold, offset } = this.card;
-      if (offset === shown.offset) this.cards[0] = { ...shown, alike, precedents, gold };
-      else this.cards[0] = shown;
+      const evidence = ({ alike, precedents, gold }) => ({ alike, precedents, gold });
+      const news = this.card.offset === shown.offset && JSON.stringify(evidence(this.card)) !== JSON.stringify(evidence(shown));
+      this.cards[0] = news ? { ...shown, ...evidence(this.card) } : shown;
     } else this.#tell("replaced", shown);
   }
 
