@@ -14,7 +14,7 @@ from annotation.domain.importing.request import ImportOptions
 from annotation.domain.routines import Routine
 from annotation.domain.taggers import evaluation, lessons, systems
 from annotation.domain.taggers.evaluation import EvaluationOptions
-from annotation.models import Annotation, Job, Layer, Role
+from annotation.models import Annotation, Batch, Job, Layer, Role
 from annotation.models.packing import to_json
 from tagging import splits
 from tagging.records import Record
@@ -36,6 +36,7 @@ def load() -> Layer:
         simulated=True,
     )
     layer = layers.create(project=project, name="entities", annotators=2)
+    layer.batches.update(order=Batch.Order.IMPORT)  # so that every visitor gets the same first note
     _describe_labels(layer)
     path = settings.HOME / "claim-notes.jsonl"
     path.write_text("\n".join(map(to_json, _worked_notes(random))), encoding="utf-8")
@@ -43,6 +44,7 @@ def load() -> Layer:
     _add_people(layer)
     _spread_over_days(random)
     _grow_taggers(layer)
+    _run_now(loop.PRETAGGING, layer)
     _run_routines()
     return layer
 

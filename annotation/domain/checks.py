@@ -47,7 +47,7 @@ class CheckStanding(msgspec.Struct):
 
 def standing(layer: Layer) -> CheckStanding:
     done = _checks().filter(task__in=reserved(layer), state=Annotation.State.SUBMITTED)
-    ordered = layer.batches.filter(order=Batch.Order.IMPORT, paused=False)
+    ordered = layer.batches.filter(order__in=[Batch.Order.AUTO, Batch.Order.IMPORT], paused=False)
     names = list(ordered.values_list("name", flat=True))
     return CheckStanding(layer.check_one_in, reserved(layer).count(), done.count(), names)
 

@@ -56,10 +56,19 @@ def _found(
             yield suspicions.Found(task_id, start, end, gold, predicted, score, reason)
 
 
+def _is_wanted(layer: Layer) -> bool:
+    """It shares a worker with the loop, whose first suggestions must not wait for it."""
+    if loop.is_running(layer):
+        pretagged = loop.PRETAGGING.latest(layer)
+        if not (pretagged and pretagged.finished):
+            return False
+    return loop.of_layer(layer).on and lessons.has_spans(layer, FEWEST_SPANS)
+
+
 ROUTINE = Routine(
     check_gold,
     rest=timedelta(minutes=30),
     patience=30,
-    needed=lambda layer: loop.of_layer(layer).on and lessons.has_spans(layer, FEWEST_SPANS),
+    needed=_is_wanted,
 )
 ROUTINES = [ROUTINE]

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from msgspec import UNSET, UnsetType
 
-from annotation.domain import checks, jobs, layers, routines
+from annotation.domain import batches, checks, jobs, layers, routines, tasks
 from annotation.domain.actions import log
 from annotation.domain.routines import Routine
 from annotation.domain.taggers import lessons, options, pretagging, training, uncertainty, versions
@@ -159,6 +159,7 @@ def keep_ahead(job: Job, progress: jobs.Progress) -> jobs.Result:
     version = versions.in_use(layer)
     if version is None:
         return {}
+    _shuffle_queues(layer)
     remote = TAGGERS[version.tagger].remote
     ordered = {} if remote else _order_queues(version, (job.result or {}).get("ordered", {}))
     head = pretagging.head(layer, REMOTE_HEAD if remote else pretagging.HEAD)
@@ -175,6 +176,15 @@ def keep_ahead(job: Job, progress: jobs.Progress) -> jobs.Result:
             routines.go_on(job)
             break
     return {"name": version.name, "documents": done, "ordered": ordered}
+
+
+def _shuffle_queues(layer: Layer) -> None:
+    """Where nobody has chosen an order. Chance leaves less to correct than uncertainty does."""
+    unchosen = layer.batches.filter(order=Batch.Order.AUTO, suggestions=True)
+    for pk in list(unchosen.values_list("id", flat=True)):
+        if unchosen.filter(id=pk).update(order=Batch.Order.RANDOM):
+            params = {"batch": pk, "columns": ["position"]}
+            tasks.carry_out(batches.update_tasks.new(layer=layer, params=params))
 
 
 def _order_queues(version: TaggerVersion, before: dict[str, list[int]]) -> dict[str, list[int]]:

@@ -158,11 +158,12 @@ class Migration(migrations.Migration):
                     "order",
                     models.CharField(
                         choices=[
+                            ("auto", "As imported, then random once a tagger suggests"),
                             ("import", "As imported"),
                             ("random", "Random"),
                             ("uncertain", "Where the tagger is least sure"),
                         ],
-                        default="import",
+                        default="auto",
                         max_length=10,
                     ),
                 ),

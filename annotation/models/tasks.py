@@ -12,6 +12,7 @@ class Batch(models.Model):
     """Tasks that are handed out alike: to how many people, to whom, and how soon."""
 
     class Order(models.TextChoices):
+        AUTO = "auto", "As imported, then random once a tagger suggests"
         IMPORT = "import", "As imported"
         RANDOM = "random", "Random"
         UNCERTAIN = "uncertain", "Where the tagger is least sure"
@@ -25,7 +26,7 @@ class Batch(models.Model):
     doubled_share = models.FloatField(default=0)  # of tasks, which get one annotator more
     review_share = models.FloatField(default=0)  # of tasks, which an adjudicator must read
     suggestions = models.BooleanField(default=True)
-    order = models.CharField(max_length=10, choices=Order, default=Order.IMPORT)
+    order = models.CharField(max_length=10, choices=Order, default=Order.AUTO)
 
     class Meta:
         ordering = ["-priority", "id"]

@@ -109,6 +109,7 @@ def test_the_head_of_the_queue_is_kept_tagged_in_rounds(layer, monkeypatch):
     for name, value in {"HEAD": 4, "PART": 2}.items():
         monkeypatch.setattr(pretagging, name, value)
     monkeypatch.setattr(loop, "ROUND_SECONDS", -1)
+    layer.batches.update(order="import")
     add(layer, *[f"{at} in Oslo" for at in range(6)])
     train(layer, "rules", patterns="Oslo\tLOC")
     for count in (2, 4, 4):
@@ -156,6 +157,26 @@ def claims(layer):
     add(layer, *notes)
     settle()
     return layer
+
+
+def test_the_default_order_turns_random_once_a_tagger_is_in_use(layer):
+    notes = [(f"claim-{at}", f"2026-06-0{day}") for at in range(12) for day in (1, 2)]
+    add(layer, *[{"text": "in Oslo", "group": group, "time": time} for group, time in notes])
+    settle()
+    assert in_order(layer) == notes
+    train(layer, "rules", patterns="Oslo\tLOC")
+    settle()
+    shuffled = in_order(layer)
+    assert shuffled != notes == sorted(shuffled, key=notes.index)
+    assert shuffled[1::2] == [(group, "2026-06-02") for group, _ in shuffled[::2]]
+
+
+def test_the_gold_is_checked_by_itself_once_the_first_suggestions_are_in(layer):
+    add(layer, WAITING, *trips(100))
+    settle()
+    assert (WAITING in suggested(layer), crosschecks.ROUTINE.latest(layer)) == (True, None)
+    settle()
+    assert crosschecks.ROUTINE.latest(layer).result["documents"] == 100
 
 
 def test_doubtful_groups_come_first_whole_and_in_time_order(claims):
