@@ -1,5 +1,5 @@
 PYTHON ?= python3
-EXTRAS ?= dev,spacy,interop
+EXTRAS ?= dev,oidc,spacy,interop
 BIN := .venv/bin
 
 .PHONY: demo install install-dev test lint

@@ -8,6 +8,7 @@ ANNOTATOR_LENGTH = 150
 ANNOTATORS_WANTED = 1_000
 JSON_DEPTH = 50
 RECORD_LENGTH = 64_000_000  # characters in one line of a file, or in one item of a JSON array
+UPLOAD_BYTES = 2_000_000_000  # in one request
 UNZIPPED_BYTES = 2_000_000_000
 ZIP_ENTRIES = 100_000
 ZIP_DEPTH = 50  # folders inside folders

@@ -75,7 +75,7 @@ class ValuesOffered(msgspec.Struct):
 
 
 class Next(APIView):
-    @described("next_task", query=NextQuery, returns=AnnotationView)
+    @described("next_task", query=NextQuery, returns=AnnotationView, or_nothing=True)
     def post(self, request: Request, slug: str) -> Response:
         """Your oldest unfinished task, or a lease on the next. 204 when none is left."""
         asked = query(request, NextQuery)

@@ -21,8 +21,12 @@ def described(
     returns: Any = None,
     status: int = 200,
     files: bool = False,
+    or_nothing: bool = False,
 ) -> Callable[[F], F]:
-    """Describe a call. Its docstring is its explanation; `returns=bytes` means a download."""
+    """Describe a call. Its docstring is its explanation; `returns=bytes` means a download.
+
+    `or_nothing` is for a call that may also answer 204.
+    """
     request = None
     if files:
         upload = {"type": "array", "items": {"type": "string", "format": "binary"}}
@@ -30,7 +34,9 @@ def described(
         request = {"multipart/form-data": {"type": "object", "properties": properties}}
     elif body:
         request = {"application/json": _schema(body)}
-    responses: dict[Any, Any] = {"4XX": _schema(Problem)}
+    responses: dict[Any, Any] = {"4XX": _schema(Problem), "5XX": _schema(Problem)}
+    if or_nothing:
+        responses[204] = None
     if returns is bytes:
         responses[status, "application/octet-stream"] = {"type": "string", "format": "binary"}
     else:
@@ -40,7 +46,12 @@ def described(
         OpenApiParameter(field, schema, required=field in fields.get("required", ()))
         for field, schema in fields["properties"].items()
     ]
-    return extend_schema(name, parameters, request, responses)
+
+    def describe(call: F) -> F:
+        subject = call.__module__.rpartition(".")[2]
+        return extend_schema(name, parameters, request, responses, tags=[subject])(call)
+
+    return describe
 
 
 def add_components(result: dict[str, Any], **context: Any) -> dict[str, Any]:
@@ -51,7 +62,9 @@ def add_components(result: dict[str, Any], **context: Any) -> dict[str, Any]:
 def _schema(shape: Any) -> dict[str, Any]:
     template = "#/components/schemas/{name}"
     (schema,), components = msgspec.json.schema_components([shape], ref_template=template)
-    _components.update(components)
+    for name, component in components.items():
+        if _components.setdefault(name, component) != component:
+            raise TypeError(f"Two different Structs of the API are called {name}.")
     return schema
 
 

@@ -44,7 +44,6 @@ class MemberRole(msgspec.Struct, forbid_unknown_fields=True):
 class NewMember(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     role: str = "annotator"
-    password: str = ""
 
 
 class ProjectMember(msgspec.Struct):
@@ -100,11 +99,11 @@ class Members(APIView):
 
     @described("add_member", body=NewMember, returns=ProjectMember, status=201)
     def post(self, request: Request, slug: str) -> Response:
-        """Add a user or, with a password, a new one."""
+        """Add someone who has an account. For someone new, make an invitation."""
         project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
         new = body(request, NewMember)
         role = members.role_named(new.role)
-        user = members.add(project=project, name=new.name, role=role, password=new.password, by=by)
+        user = members.add(project=project, name=new.name, role=role, by=by)
         return Response(ProjectMember(user.id, user.username, role.label), 201)
 
 

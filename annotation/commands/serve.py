@@ -17,9 +17,13 @@ def command(host: str, port: int, processes: int) -> Outcome:
     open_database()
     from django.conf import settings
 
+    from annotation.domain import links
     from annotation.site import server
 
     listener = server.listen(host, port)
     url = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
-    server.serve(listener, processes=processes, on_ready=lambda: say(f"Goldspan is at {url}/"))
+    greeting = f"Goldspan is at {url}/"
+    if first := links.for_first_admin():
+        greeting += f"\nThere is no admin yet. To become the first, open {first.url(url)}"
+    server.serve(listener, processes=processes, on_ready=lambda: say(greeting))
     return Outcome({"url": url}, "")

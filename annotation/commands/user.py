@@ -1,10 +1,13 @@
-"""Add users and make their API tokens."""
+"""Add and deactivate users, and make their links and API tokens."""
 
 import sys
 
 import click
 
 from annotation.commands._running import Outcome, open_database, reports
+
+ROLES = click.Choice(["annotator", "adjudicator", "admin"])
+USUAL_SERVER = "http://127.0.0.1:8000"  # for links, unless GOLDSPAN_URL is set
 
 
 @click.group()
@@ -16,7 +19,7 @@ def command() -> None:
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="Of the installation, and so of every project.")
 @click.option("--project", help="A project to put the user in.")
-@click.option("--role", type=click.Choice(["annotator", "adjudicator", "admin"]))
+@click.option("--role", type=ROLES)
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @reports
 def add(
@@ -43,7 +46,7 @@ def add(
         people.set_role(project=found, user=user, role=Role[role.upper()])
         lines.append(f"Role in {found.slug}: {role}.")
     if not user.has_usable_password():
-        lines.append("To sign in they need a password: run this again with --password-stdin.")
+        lines.append("To sign in they need a password: `goldspan user reset` makes them a link.")
     return Outcome({"user": name, "admin": user.is_admin, "role": role}, " ".join(lines))
 
 
@@ -57,3 +60,41 @@ def token(name: str) -> Outcome:
 
     made = people.new_token(user=people.find(name))
     return Outcome({"token": made}, made)
+
+
+@command.command()
+@click.argument("project")
+@click.option("--role", type=ROLES, default="annotator", show_default=True)
+@reports
+def invite(project: str, role: str) -> Outcome:
+    """Print a link with which one person joins a project."""
+    open_database()
+    from annotation.domain import links, members, projects
+
+    made = links.invite(project=projects.find(project), role=members.role_named(role), by=None)
+    return Outcome({"url": made.url(USUAL_SERVER)}, made.url(USUAL_SERVER))
+
+
+@command.command()
+@click.argument("name")
+@reports
+def reset(name: str) -> Outcome:
+    """Print a link with which a user sets a new password."""
+    open_database()
+    from annotation.domain import links, people
+
+    made = links.for_reset(user=people.find(name), by=None)
+    return Outcome({"url": made.url(USUAL_SERVER)}, made.url(USUAL_SERVER))
+
+
+@command.command()
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Let them sign in again.")
+@reports
+def deactivate(name: str, undo: bool) -> Outcome:
+    """End a user's logins and tokens, and free their leases. Their work stays."""
+    open_database()
+    from annotation.domain import accounts, people
+
+    accounts.set_active(user=people.find(name), active=undo, by=None)
+    return Outcome({"user": name, "active": undo}, f"{'Re' if undo else 'De'}activated {name}.")

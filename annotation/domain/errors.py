@@ -9,3 +9,7 @@ class Clash(InputError):
     def __init__(self, message: str, current: Any = None) -> None:
         super().__init__(message)
         self.current = current
+
+
+class TooMany(InputError):
+    """Tried too often. Waiting puts it right."""

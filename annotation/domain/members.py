@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.domain import gold, people
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.models import Annotation, ApiToken, Layer, Membership, Project, Role, User
+from annotation.models import Annotation, Layer, Membership, Project, Role, User
 from tagging.errors import InputError
 
 
@@ -26,25 +25,21 @@ def of_project(project: Project) -> QuerySet[Membership]:
 
 def with_access(project: Project) -> QuerySet[User]:
     """Those who have a way in, and may open the project."""
-    has_token = Exists(ApiToken.objects.filter(user=OuterRef("id")))
     return User.objects.filter(
         Q(id__in=project.memberships.values("user")) | Q(is_admin=True),
-        ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | has_token,
+        people.has_way_in(),
         is_active=True,
     )
 
 
 @transaction.atomic
-def add(*, project: Project, name: str, role: Role, password: str = "", by: User) -> User:
-    """Add a user or, given a password, a new one. Nobody's existing password is ever replaced."""
+def add(*, project: Project, name: str, role: Role, by: User) -> User:
+    """Add someone who has an account. Others are invited, so that only they know their password."""
     user = User.objects.filter(username=name).first()
-    if user is None and not password:
-        raise InputError(f"There is no user “{name}”. To make one, give a first password too.")
-    if user and password:
-        raise Clash(f"There is already a user “{name}”. To add them, leave the password empty.")
-    if user and project.memberships.filter(user=user).exists():
+    if user is None:
+        raise InputError(f"There is no user “{name}”. To bring in someone new, invite them.")
+    if project.memberships.filter(user=user).exists():
         raise Clash(f"“{name}” is already in this project.")
-    user = user or people.add_user(name=name, password=password, by=by)
     people.set_role(project=project, user=user, role=role, by=by)
     return user
 

@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("username", models.CharField(max_length=150, unique=True, verbose_name="name")),
                 ("is_admin", models.BooleanField(default=False)),
                 ("is_active", models.BooleanField(default=True)),
+                ("deactivations", models.PositiveIntegerField(default=0)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
@@ -62,6 +63,19 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["id"],
             },
+        ),
+        migrations.CreateModel(
+            name="LoginAttempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("time", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
         ),
         migrations.CreateModel(
             name="Normalization",
@@ -456,6 +470,27 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Identity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.CharField(max_length=500)),
+                ("subject", models.CharField(max_length=255)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="identities",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -842,6 +877,59 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("first_admin", "First Admin"),
+                            ("invitation", "Invitation"),
+                            ("reset", "Reset"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("role", models.PositiveSmallIntegerField(null=True)),
+                ("note", models.CharField(blank=True, max_length=100)),
+                ("expires", models.DateTimeField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="resets",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="layer",
             name="project",
@@ -1160,6 +1248,62 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.CharField(max_length=2000)),
+                ("secret", models.CharField(max_length=100)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("finished", models.DateTimeField()),
+                ("message", models.JSONField()),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("due", models.DateTimeField(db_index=True, null=True)),
+                ("delivered", models.BooleanField(default=False)),
+                ("outcome", models.CharField(blank=True, max_length=100)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="annotation.job",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="annotation.webhook",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="GoldUse",
             fields=[
                 (
@@ -1232,6 +1376,12 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("leased_until", None), ("state", "draft"), _connector="OR"),
                 name="only_drafts_hold_leases",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="identity",
+            constraint=models.UniqueConstraint(
+                models.F("issuer"), models.F("subject"), name="one_user_an_identity"
             ),
         ),
         migrations.AddIndex(
@@ -1471,6 +1621,15 @@ class Migration(migrations.Migration):
             model_name="segmentation",
             constraint=models.UniqueConstraint(
                 models.F("document"), models.F("tokenization"), name="one_segmentation_a_version"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(
+                models.F("webhook"),
+                models.F("job"),
+                models.F("finished"),
+                name="one_delivery_an_ending",
             ),
         ),
         migrations.AddIndex(

@@ -5,13 +5,14 @@ from annotation.models.documents import Addition, Document, Splitting
 from annotation.models.gold import Conflict, Decision, GoldSpan, Outlook
 from annotation.models.jobs import Job
 from annotation.models.layers import Guideline, Label, Layer, LayerChange
-from annotation.models.people import ApiToken, User
+from annotation.models.people import ApiToken, Identity, Link, LoginAttempt, User
 from annotation.models.projects import Membership, Project, Role
 from annotation.models.quality import GoldUse, Suspicion
 from annotation.models.releases import Release
 from annotation.models.taggers import Loop, Suggestion, TaggerVersion
 from annotation.models.tasks import Annotation, Batch, Task
 from annotation.models.tokenizations import Normalization, Segmentation, Tokenization, Vocabulary
+from annotation.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Action",
@@ -21,14 +22,18 @@ __all__ = [
     "Batch",
     "Conflict",
     "Decision",
+    "Delivery",
     "Document",
     "GoldSpan",
     "GoldUse",
     "Guideline",
+    "Identity",
     "Job",
     "Label",
     "Layer",
     "LayerChange",
+    "Link",
+    "LoginAttempt",
     "Loop",
     "Membership",
     "Normalization",
@@ -45,4 +50,5 @@ __all__ = [
     "Tokenization",
     "User",
     "Vocabulary",
+    "Webhook",
 ]

@@ -16,6 +16,10 @@ REDIS_URL = os.environ.get("GOLDSPAN_REDIS_URL", "")
 PUBLIC_URL = os.environ.get("GOLDSPAN_URL", "").rstrip("/")
 TAGGER = os.environ.get("GOLDSPAN_TAGGER", "")  # the default one; empty for the best installed
 DEMO_KEY = os.environ.get("GOLDSPAN_DEMO_KEY", "")  # set by `goldspan demo` for its own processes
+OIDC_ISSUER = os.environ.get("GOLDSPAN_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = os.environ.get("GOLDSPAN_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("GOLDSPAN_OIDC_CLIENT_SECRET", "")
+WEBHOOK_URLS = os.environ.get("GOLDSPAN_WEBHOOK_URLS", "").replace(",", " ").split()
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them at the top.
 _here = Path(__file__).parent
@@ -29,6 +33,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 MIDDLEWARE = [
@@ -40,6 +45,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "annotation.site.gate.Gate",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -82,6 +88,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 AUTH_USER_MODEL = "annotation.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "demo" if DEMO_KEY else "login"
 LOGIN_REDIRECT_URL = "home"
@@ -92,7 +99,14 @@ if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)
     ALLOWED_HOSTS.append(_public.hostname or "")
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+    if _public.scheme == "https":  # so a proxy stands in front, and says how it was reached
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_HOST = _public.netloc
+        SECURE_REDIRECT_EXEMPT = ["^health", "^ready"]  # these are asked without the proxy
+        SECURE_HSTS_SECONDS = 30 * 86_400  # too short for browsers' preload lists to accept
+        SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CSRF_FAILURE_VIEW = "annotation.views.errors.stale_form"
 # Browsers share cookies between ports, so the demo's must not sign anyone out of a real server.
 _cookies = "goldspan_demo" if DEMO_KEY else "goldspan"
 SESSION_COOKIE_NAME = f"{_cookies}_session"
@@ -105,7 +119,8 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
-DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 
 REST_FRAMEWORK = {
@@ -126,6 +141,7 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Goldspan",
+    "DESCRIPTION": "Anything that a page can do. Make a token on your Account page.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "POSTPROCESSING_HOOKS": ["annotation.api.description.add_components"],

@@ -8,4 +8,6 @@ urlpatterns = [
     *declared("annotation.views", "urlpatterns"),
 ]
 
+handler400 = "annotation.views.errors.bad_request"
 handler404 = "annotation.views.errors.not_found"
+handler500 = "annotation.views.errors.server_error"

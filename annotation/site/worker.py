@@ -11,7 +11,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from annotation.domain import jobs, sweep
+from annotation.domain import jobs, sweep, webhooks
 from annotation.models import Job
 from annotation.site.celery import app
 
@@ -31,6 +31,8 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
         # Celery warns against root because of what a broker might send. This one is in-process.
         warnings.simplefilter("ignore", SecurityWarning)
     threading.Thread(target=_feed, args=(queues, parent), daemon=True).start()
+    if settings.WEBHOOK_URLS:  # apart, so that a slow receiver holds up no job
+        threading.Thread(target=_announce, daemon=True).start()
     worker = app.Worker(
         queues=list(queues),
         pool="solo",
@@ -43,6 +45,16 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
         without_heartbeat=True,
     )
     worker.start()
+
+
+def _announce() -> None:
+    while True:
+        time.sleep(SWEEP_SECONDS)
+        try:
+            webhooks.announce()
+        except Exception:
+            logger.exception("Webhooks could not be sent, and will be tried again.")
+            connection.close()
 
 
 def _feed(queues: Sequence[str], parent: int | None) -> None:

@@ -172,13 +172,14 @@ def test_the_last_admin_who_can_sign_in_stays(layer, admin):
     people.set_role(project=layer.project, user=people.add_user(name="ghost"), role=Role.ADMIN)
     assert "last admin" in admin.delete(f"{MEMBERS}/{root.id}").json()["detail"]
     assert admin.put(f"{MEMBERS}/{root.id}", {"role": "annotator"}).status_code == 400
-    admin.post(MEMBERS, {"name": "heir", "role": "admin", "password": PASSWORD})
+    people.add_user(name="heir", password=PASSWORD)
+    admin.post(MEMBERS, {"name": "heir", "role": "admin"})
     assert admin.put(f"{MEMBERS}/{root.id}", {"role": "annotator"}).json()["role"] == "annotator"
 
 
 def test_adding_someone_never_replaces_a_password(layer, admin):
     people.add_user(name="known", password=PASSWORD)
-    assert admin.post(MEMBERS, {"name": "known", "password": "another one"}).status_code == 409
+    assert admin.post(MEMBERS, {"name": "known", "password": "another one"}).status_code == 400
     assert admin.post(MEMBERS, {"name": "typo"}).status_code == 400
     assert admin.post(MEMBERS, {"name": "known"}).status_code == 201
     assert people.find("known").check_password(PASSWORD)

@@ -114,7 +114,8 @@ def test_the_buttons_for_a_later_label_reach_the_older_work(layer, admin):
 
 def test_a_batch_a_layer_and_a_person_are_added_from_their_forms(layer, admin):
     add(layer, "one", "two", "three")
-    admin.post(f"{SETTINGS}people/", {"name": "new", "role": "annotator", "password": PASSWORD})
+    people.add_user(name="new", password=PASSWORD)
+    admin.post(f"{SETTINGS}people/", {"name": "new", "role": "annotator"})
     shares = {"doubled_share": 0, "review_share": 50, "priority": 2, "order": "random"}
     form = {"name": "Trial", "take": 2, "annotators": 1, "people": ["new"], **shares}
     admin.post(f"{SETTINGS}workflow/new/", form)

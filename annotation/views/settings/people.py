@@ -8,44 +8,72 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotation.domain import access, members
+from annotation.domain import access, links, members
 from annotation.models import Layer, Role, User
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, refusals, show
 
 
-class MemberForm(Form):
+class RoleForm(Form):
+    role = forms.TypedChoiceField(
+        choices=[(name, name) for name in Role.labels], coerce=members.role_named
+    )
+
+
+class MemberForm(RoleForm):
     name = forms.CharField(
         max_length=150, widget=forms.TextInput({"list": "users", "autocomplete": "off"})
     )
-    role = forms.ChoiceField(choices=[(name, name) for name in Role.labels])
-    password = forms.CharField(
-        label="First password",
-        required=False,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="Only for someone who is new to this installation.",
-    )
+    field_order = ["name"]
+
+
+class InvitationForm(RoleForm):
+    note = forms.CharField(label="Whom it is for", max_length=100, required=False)
+    field_order = ["note"]
+
+    def __init__(self, request: PageRequest | None) -> None:
+        super().__init__(request, auto_id="invitation_%s")
 
 
 @page(Role.ADMIN)
 def everyone(request: PageRequest, layer: Layer) -> HttpResponse:
-    project, form = layer.project, MemberForm(request)
+    form = MemberForm(request)
     if form.is_valid():
         with form.refusals():
-            given: dict[str, Any] = form.cleaned_data | {
-                "role": members.role_named(form.cleaned_data["role"])
-            }
-            user = members.add(project=project, **given, by=request.user)
+            user = members.add(project=layer.project, **form.cleaned_data, by=request.user)
             messages.success(request, f"Added {user}.")
             return go_to("settings-people", layer)
+    return _show(request, form=form)
+
+
+@page(Role.ADMIN)
+def invite(request: PageRequest, layer: Layer) -> HttpResponse:
+    form = InvitationForm(request)
+    if form.is_valid():
+        with form.refusals():
+            made = links.invite(project=layer.project, **form.cleaned_data, by=request.user)
+            return _show(request, made=made.link, link=made.url(request.build_absolute_uri("/")))
+    return _show(request, invitation_form=form)
+
+
+@page(Role.ADMIN)
+@require_POST
+def withdraw(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
+    links.withdraw(invitation=get_object_or_404(layer.project.invitations, id=id), by=request.user)
+    return go_to("settings-people", layer)
+
+
+def _show(request: PageRequest, **context: Any) -> HttpResponse:
+    project = request.layer.project
+    blank = {"form": MemberForm(None), "invitation_form": InvitationForm(None)}
     # Only the installation's admins may learn who else has an account.
     others = User.objects.filter(is_active=True).exclude(memberships__project=project)
     return show(
         request,
         "settings-people",
         "people",
-        form=form,
+        **blank | context,
+        invitations=links.invitations(project),
         memberships=members.of_project(project),
         present=set(members.with_access(project).values_list("id", flat=True)),
         roles=Role.choices,

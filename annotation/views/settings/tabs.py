@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
@@ -25,6 +25,7 @@ TABS = {
     "settings-layer": "Layers and rules",
     "settings-people": "People",
     "settings-workflow": "Workflow",
+    "settings-webhooks": "Webhooks",
     "settings-project": "Project",
 }
 JOBS = {
@@ -49,8 +50,10 @@ def _latest_jobs(layer: Layer, tab: str) -> Iterator[Job]:
 
 
 class Form(forms.Form):
+    """Filled from a request that is a POST. Give None for a second form of the same page."""
+
     def __init__(self, request: Any, **options: Any) -> None:
-        posted = request.POST if request.method == "POST" else None
+        posted = request.POST if request and request.method == "POST" else None
         super().__init__(posted, label_suffix="", **options)
 
     @contextmanager
@@ -63,7 +66,7 @@ class Form(forms.Form):
 
 
 @contextmanager
-def refusals(request: PageRequest) -> Iterator[None]:
+def refusals(request: HttpRequest) -> Iterator[None]:
     """What the domain refuses a button is shown on the next page."""
     try:
         yield

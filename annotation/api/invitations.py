@@ -1,0 +1,65 @@
+"""Invitations to a project."""
+
+from datetime import datetime
+
+import msgspec
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.api.bodies import body
+from annotation.api.description import described
+from annotation.api.users import OneTimeLink
+from annotation.domain import access, links, members
+from annotation.models import Link, Role
+
+
+class NewInvitation(msgspec.Struct, forbid_unknown_fields=True):
+    role: str = "annotator"
+    note: str = ""  # whom it is meant for
+
+
+class InvitationView(msgspec.Struct):
+    id: int
+    role: str
+    note: str
+    expires: datetime
+
+    @classmethod
+    def of(cls, link: Link) -> "InvitationView":
+        assert link.role is not None
+        return cls(link.id, Role(link.role).label, link.note, link.expires)
+
+
+class Invitations(APIView):
+    @described("list_invitations", returns=list[InvitationView])
+    def get(self, request: Request, slug: str) -> Response:
+        """Those that are neither used nor expired."""
+        project = access.project(request.user, slug, Role.ADMIN)
+        return Response([*map(InvitationView.of, links.invitations(project))])
+
+    @described("invite", body=NewInvitation, returns=OneTimeLink, status=201)
+    def post(self, request: Request, slug: str) -> Response:
+        """A link with which one person joins the project, making an account if they need one."""
+        project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
+        new = body(request, NewInvitation)
+        role = members.role_named(new.role)
+        made = links.invite(project=project, role=role, note=new.note, by=by)
+        return Response(OneTimeLink.of(made, request), 201)
+
+
+class OneInvitation(APIView):
+    @described("withdraw_invitation", status=204)
+    def delete(self, request: Request, slug: str, id: int) -> Response:
+        """Stop a link from working."""
+        project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
+        links.withdraw(invitation=get_object_or_404(project.invitations, id=id), by=by)
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("projects/<str:slug>/invitations", Invitations.as_view(), name="invitations"),
+    path("projects/<str:slug>/invitations/<int:id>", OneInvitation.as_view(), name="invitation"),
+]
