@@ -50,4 +50,7 @@ def command(
         say(result["note"])
     sizes = f"{counted(result['documents'], 'document')} with {counted(result['spans'], 'span')}"
     dev = f" Its F1 on dev is {figure(result['dev']['entities']['f1'])}." if result["dev"] else ""
-    return Outcome(result, f"Trained {result['name']} on {sizes}, and put it in use.{dev}")
+    made = (
+        f"Trained {result['name']} on {sizes}" if result["documents"] else f"Made {result['name']}"
+    )
+    return Outcome(result, f"{made}, and put it in use.{dev}")

@@ -73,10 +73,9 @@ def show(request: PageRequest, layer: Layer) -> HttpResponse:
 def _status(layer: Layer, on: bool, routines: list[Job | None]) -> str:
     if not on:
         return "The loop is off. Train and pre-tag by hand, or turn it on."
-    if active := next(
-        (each for each in routines if each and each.state == Job.State.RUNNING), None
-    ):
-        return f"{active.title}…"
+    for state, doing in ((Job.State.RUNNING, "…"), (Job.State.QUEUED, ": waiting for a worker.")):
+        if active := [each for each in routines if each and each.state == state]:
+            return f"{active[0].title}{doing}"
     if not loop.is_running(layer):
         return "The loop rests: nothing is left to annotate."
     if not loop.has_enough_gold(layer):

@@ -1,5 +1,6 @@
 """Training a new version of a layer's tagger."""
 
+import shutil
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -188,4 +189,6 @@ def _store(
             version.name = f"{version.tagger}-{number}"
             version.save()
             log("tagger:trained", by=by, project=layer.project, name=version.name)
+            # One is left if the database was restored from before it, or its commit failed.
+            shutil.rmtree(versions.folder_of(version), ignore_errors=True)
             folder.rename(versions.folder_of(version))
