@@ -1,8 +1,9 @@
 PYTHON ?= python3
 EXTRAS ?= dev,oidc,spacy,interop
 BIN := .venv/bin
+export PEERS_DIR ?= $(or $(TMPDIR),/tmp)/goldspan-peers
 
-.PHONY: demo install install-dev test lint
+.PHONY: bench-peers demo install install-dev test lint
 
 demo: install
 	$(BIN)/goldspan demo
@@ -21,6 +22,14 @@ lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench-peers: $(PEERS_DIR)/bench/installed
+	@$(PEERS_DIR)/bench/bin/python -m benchmarks.peers $(OPTIONS)
+
+$(PEERS_DIR)/bench/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet playwright psutil requests
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
