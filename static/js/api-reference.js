@@ -5,7 +5,6 @@ const domNode = document.getElementById("reference");
 SwaggerUIBundle({
   domNode,
   url: domNode.dataset.description,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // or it would show the description to another host
   requestInterceptor(request) {

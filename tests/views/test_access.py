@@ -62,9 +62,9 @@ CALLS = {
 BODIES = {
     "offer-values": {"quotes": []},
     "hidden-checks": {"one_in": 2},
-    "proposals": {"threshold": 0.9},
+    "proposals": {"above": 0.9, "count": 1},
 }
-QUERIES = {"proposals": "threshold=0.9", "mistakes": "annotator=a"}
+QUERIES = {"proposals": "above=0.9", "mistakes": "annotator=a"}
 # Other words in paths for the rows of the scene.
 SAME = {
     "documents": "tasks",

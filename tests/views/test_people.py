@@ -5,10 +5,12 @@ import re
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
+from annotation.commands import user as user_commands
 from annotation.domain import links, logins, people, queue
 from annotation.models import Link, LoginAttempt, Role, User
 from tests.building import PASSWORD, add, annotate, api_for, make_layer, member
@@ -217,3 +219,20 @@ def test_the_users_page_takes_no_more_queries_for_more_users(
     with django_assert_max_num_queries(9):
         assert "Page 1 of 2" in admin.get("/users/").text
     assert admin.get("/users/?q=ER 59").text.count("Deactivate user") == 1
+
+
+def test_the_commands_invite_reset_and_deactivate(layer, monkeypatch):
+    monkeypatch.setattr(user_commands, "open_database", lambda: None)
+
+    def run(*words, status=0):
+        done = CliRunner().invoke(user_commands.command, words)
+        assert done.exit_code == status, done.output
+        return done.output.strip()
+
+    assert who(use(run("invite", "notes", "--role", "admin"), name="new")) == "new"
+    assert layer.project.memberships.get().role == Role.ADMIN
+    assert who(use(run("reset", "new"), password=PASSWORD)) == "new"
+    run("deactivate", "new")
+    assert "deactivated" in run("reset", "new", status=1)
+    run("deactivate", "new", "--undo")
+    assert who(sign_in("new")) == "new"
