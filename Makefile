@@ -3,7 +3,7 @@ EXTRAS ?= dev,oidc,spacy,interop
 BIN := .venv/bin
 export PEERS_DIR ?= $(or $(TMPDIR),/tmp)/goldspan-peers
 
-.PHONY: bench-peers demo install install-dev test lint
+.PHONY: bench-peers demo install install-dev test lint fuzz-api
 
 demo: install
 	$(BIN)/goldspan demo
@@ -41,3 +41,7 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@ .venv/installed
+
+fuzz-api: install-dev
+	$(BIN)/pip install --quiet schemathesis
+	$(BIN)/python -m benchmarks.api_fuzzing $(BIN)/st
