@@ -79,9 +79,9 @@ ENDINGS = [
     "{HOLDER} withdrew the claim on {PAST}.",
 ]
 FIRST_NOTE = (
-    "Policy {POLICY} was renewed on {PAST}. This morning {HOLDER} rang about a leak above the "
+    "Policy {POLICY} was renewed on {PAST}. {HOLDER} rang this morning about a leak above the "
     "stairs of the house in {PLACE}.\n\nAn emergency plumber wants {LARGE} and is free {FUTURE}. "
-    "{POLICY} pays for sudden leaks only, so {OTHER} will look at the pipe first."
+    "The cover under {POLICY} is for sudden leaks only, so {OTHER} will look at the pipe first."
 )
 
 LABELS = {
