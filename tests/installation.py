@@ -15,6 +15,7 @@ import psycopg
 
 PROGRAM = [sys.executable, "-m", "annotation"]
 ROOT = Path(__file__).parents[1]
+SERVERS = ("GOLDSPAN_DATABASE_URL", "GOLDSPAN_REDIS_URL")
 
 
 def wait_for(condition, seconds=60):
@@ -27,15 +28,17 @@ def wait_for(condition, seconds=60):
 
 
 class Installation:
-    def __init__(self, home):
+    def __init__(self, home, *, alone=False):
+        """`alone` puts it on SQLite and the embedded worker, whatever the run was given."""
         self.home = home
-        self.env = os.environ | {
+        given = {k: v for k, v in os.environ.items() if not (alone and k in SERVERS)}
+        self.env = given | {
             "GOLDSPAN_HOME": str(home),
             "DJANGO_SETTINGS_MODULE": "annotation.site.settings",
             "PYTHONPATH": str(ROOT),
         }
         self.processes = []
-        self._server_url = os.environ.get("GOLDSPAN_DATABASE_URL")
+        self._server_url = self.env.get("GOLDSPAN_DATABASE_URL")
         self._database = f"goldspan_{secrets.token_hex(6)}"
 
     def __enter__(self):
@@ -43,7 +46,7 @@ class Installation:
             self._administer(f"CREATE DATABASE {self._database}")
             url = urlsplit(self._server_url)._replace(path=self._database)
             self.env["GOLDSPAN_DATABASE_URL"] = url.geturl()
-        if broker := os.environ.get("GOLDSPAN_REDIS_URL"):
+        if broker := self.env.get("GOLDSPAN_REDIS_URL"):
             number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
             self.env["GOLDSPAN_REDIS_URL"] = urlsplit(broker)._replace(path=number).geturl()
         return self

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.paging import Page, Paged, page_of, paged
 from annotation.domain import access, cards, conflicts, decisions, hands, proposals, taking
 from annotation.models import Conflict, Layer, Role
 from tagging.spans import QuotedSpan, Span
@@ -23,12 +23,7 @@ AROUND = 60  # characters of context that an alike conflict is shown with
 Reason = Annotated[str, msgspec.Meta(max_length=5000)]
 
 
-# A Struct has one base, so the filter and the page are read apart and only described as one.
-_DescribedQuery = msgspec.defstruct(
-    "ConflictQuery",
-    [(each.name, each.type, each.default) for each in msgspec.structs.fields(Paged)],
-    bases=(hands.ConflictFilter,),
-)
+_DescribedQuery = paged("ConflictQuery", hands.ConflictFilter)
 
 
 class Candidate(msgspec.Struct):

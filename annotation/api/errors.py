@@ -24,6 +24,8 @@ CODES = {
     415: "wrong_media_type",
     429: "too_many",
     500: "server_error",
+    503: "unavailable",
+    507: "disk_full",
 }
 
 

@@ -18,6 +18,7 @@ from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
 from annotation.domain import access, imports, uploads
+from annotation.domain.actions import log
 from annotation.domain.importing import undoing
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
@@ -108,7 +109,9 @@ class ImportReport(APIView):
     @described("download_import_report", returns=bytes)
     def get(self, request: Request, id: int) -> FileResponse:
         """Every rejected and adjusted record, as CSV."""
-        sheet = io.BytesIO(imports.report_as_csv(_import(request, id)))
+        job = _import(request, id)
+        log("report:downloaded", by=access.person(request.user), project=job.project, job=id)
+        sheet = io.BytesIO(imports.report_as_csv(job))
         return FileResponse(sheet, as_attachment=True, filename=f"import-{id}-report.csv")
 
 

@@ -25,6 +25,12 @@ class Page(msgspec.Struct, Generic[T]):
     results: list[T]
 
 
+def paged(name: str, shape: type[msgspec.Struct]) -> type[msgspec.Struct]:
+    """A Struct has one base, so the filter and the page are read apart and described as one."""
+    fields = [(each.name, each.type, each.default) for each in msgspec.structs.fields(Paged)]
+    return msgspec.defstruct(name, fields, bases=(shape,))
+
+
 def page_of(
     request: Request, rows: QuerySet[Any], asked: Paged, show: Callable[[Sequence[Any]], list[T]]
 ) -> Page[T]:

@@ -15,6 +15,7 @@ from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.domain import access, layers, playground, retokenizing, token_edits
+from annotation.domain.actions import log
 from annotation.domain.playground import Cuttings, Sample, VocabularySize
 from annotation.domain.retokenizing import TextChange
 from annotation.domain.token_edits import TokenEdit
@@ -90,6 +91,7 @@ class ProjectVocabulary(APIView):
         """The project's byte-pair vocabulary and its merges, as a tokenizer.json."""
         project = access.project(request.user, slug, Role.ADMIN)
         serialized = get_object_or_404(Vocabulary, project=project).serialized
+        log("vocabulary:downloaded", by=access.person(request.user), project=project)
         attachment = {"Content-Disposition": 'attachment; filename="tokenizer.json"'}
         return HttpResponse(serialized, "application/octet-stream", headers=attachment)
 

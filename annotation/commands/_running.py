@@ -37,14 +37,29 @@ def reports(run: Callable[..., Outcome]) -> Callable[..., None]:
     def command(as_json: bool, **options: Any) -> None:
         try:
             outcome = run(**options)
-        except InputError as error:
-            say(f"Error: {error}")
-            outcome = Outcome({"error": str(error)}, "", FAILED)
+        except Exception as error:
+            if (words := _explained(error)) is None:
+                raise
+            say(f"Error: {words}")
+            outcome = Outcome({"error": words}, "", FAILED)
         if as_json or outcome.text:
             click.echo(json.dumps(outcome.data) if as_json else outcome.text)
         sys.exit(outcome.status)
 
     return command
+
+
+def _explained(error: Exception) -> str | None:
+    """None for a fault of the program's own, and for a closed pipe, which click takes quietly."""
+    if isinstance(error, InputError):
+        return str(error)
+    from annotation.site import outages
+
+    if outage := outages.behind(error):
+        return outage.words
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return None
 
 
 def say(message: str) -> None:
@@ -54,7 +69,7 @@ def say(message: str) -> None:
 def open_database() -> None:
     """Start Django and bring the database up to date. Call it before importing any model."""
     import django
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     # Jobs make offsets by the million, and looking for cycles among them is a fifth of their time.
     gc.set_threshold(50_000)
@@ -63,7 +78,7 @@ def open_database() -> None:
         from annotation.site.schema import migrate
 
         migrate()
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(f"The database cannot be opened: {error}") from None
     except OSError as error:
         raise InputError(f"GOLDSPAN_HOME cannot be used: {error}") from None

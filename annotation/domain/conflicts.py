@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -69,6 +69,14 @@ def store(
     bulk.update(Conflict, switched)
 
 
+def signature(phrase: str, at: int, readings: Sequence[Sequence[Sequence[Any]]]) -> str:
+    """Equal for the same phrase with the same packed readings, wherever it stands."""
+    shapes = sorted(
+        to_json([(start - at, end - at, *rest) for start, end, *rest in rows]) for rows in readings
+    )
+    return hashlib.blake2b(to_json((phrase, shapes)).encode(), digest_size=8).hexdigest()
+
+
 def _places(disputes: Sequence[Dispute], rows: Sequence[_Row]) -> dict[int, _Row]:
     """The row that each dispute takes: open before closed, and in its very place before nearby."""
     if not rows:
@@ -98,10 +106,7 @@ def _columns(labels: LabelSet, text: str, dispute: Dispute) -> dict[str, object]
     phrase = text[dispute.start : dispute.end]
     first = dispute.readings[0]
     share = len(first.by) / sum(len(reading.by) for reading in dispute.readings)
-    shapes = sorted(
-        to_json([(start - dispute.start, end - dispute.start, *rest) for start, end, *rest in rows])
-        for rows in (labels.rows(reading.spans) for reading in dispute.readings)
-    )
+    readings = [labels.rows(reading.spans) for reading in dispute.readings]
     ids = {labels.id_of(span.label) or 0 for span in dispute.spans}
     return {
         "open": True,
@@ -109,7 +114,7 @@ def _columns(labels: LabelSet, text: str, dispute: Dispute) -> dict[str, object]
         "end": dispute.end,
         "kind": dispute.kind.value,
         "phrase": phrase[:PHRASE_LENGTH],
-        "signature": hashlib.blake2b(to_json((phrase, shapes)).encode(), digest_size=8).hexdigest(),
+        "signature": signature(phrase, dispute.start, readings),
         "proposal": labels.pack(first.spans),
         "confidence": share,
         "priority": share,

@@ -7,17 +7,19 @@ must be idempotent, because the job of a worker that dies is run again.
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.models import Job, Layer, Project, User
+from annotation.site import outages
 from tagging.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -25,8 +27,8 @@ logger = logging.getLogger(__name__)
 CELERY_TASK = "goldspan.run_job"
 MOST_ATTEMPTS = 3
 BEAT_SECONDS = 0.4
-SILENCE = timedelta(seconds=20)  # a running job with no heartbeat for so long has lost its worker
-RESEND = timedelta(seconds=15)  # a queued job's message may have been lost by now
+SILENCE = timedelta(seconds=settings.LOST_SECONDS)  # with no heartbeat: its worker is lost
+RESEND = SILENCE * 0.75  # a queued job's message may have been lost by now
 ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job should stop
@@ -159,14 +161,26 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
         ending = {"state": Job.State.FAILED, "error": str(error)}
     except Exception as error:
         logger.exception("Job %s (%s) failed.", job.id, job.kind)
-        cause = error.strerror if isinstance(error, OSError) else None
-        reason = cause or f"{type(error).__name__}; the server's log has the details"
-        ending = {"state": Job.State.FAILED, "error": f"{job.title} failed: {reason}."}
+        ending = _after(error, job)
     finally:
         pulse.stopped.set()
-        pulse.row.update(**ending, finished=timezone.now())
-        if job.parent_id is None:
+        pulse.row.update(**{"finished": timezone.now()} | ending)
+        with suppress(Job.DoesNotExist):  # it was a part, or went with its project
             job.refresh_from_db()
+
+
+def _after(error: Exception, job: Job) -> dict[str, Any]:
+    """A job that lost its database gets its remaining attempts."""
+    outage = outages.behind(error)
+    if outage == outages.AWAY:
+        connection.close()
+        if job.attempts < MOST_ATTEMPTS:
+            return {"state": Job.State.QUEUED, "sent": None, "finished": None}
+    if outage:
+        return {"state": Job.State.FAILED, "error": f"{job.title} failed. {outage.words}"}
+    cause = error.strerror if isinstance(error, OSError) else None
+    reason = cause or f"{type(error).__name__}; the server's log has the details"
+    return {"state": Job.State.FAILED, "error": f"{job.title} failed: {reason}."}
 
 
 class _Pulse(threading.Thread):
@@ -175,7 +189,7 @@ class _Pulse(threading.Thread):
     def __init__(self, job: Job, on_progress: Watcher | None) -> None:
         super().__init__(daemon=True)
         # Once the job is cancelled or given to another worker, this matches no row.
-        self.row = Job.objects.filter(id=job.id, state=Job.State.RUNNING, attempts=job.attempts)
+        self.row = Job.objects.filter(id=job.id, state=Job.State.RUNNING, started=job.started)
         self.stopped = threading.Event()
         self._on_progress = on_progress
         self._fraction = 0.0
@@ -193,6 +207,6 @@ class _Pulse(threading.Thread):
             try:
                 beat = self.row.update(heartbeat=timezone.now(), progress=self._fraction)
                 self._wanted = bool(beat)
-            except DatabaseError:
+            except Error:
                 connection.close()
         connection.close()

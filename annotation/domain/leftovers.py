@@ -16,7 +16,12 @@ def remove_old() -> None:
     unmade = _older(releases.root(), UPLOADS_KEPT, f"{releases.SCRATCH}*")
     for folder in _older(exports.root(), EXPORTS_KEPT) | unmade:
         shutil.rmtree(folder, ignore_errors=True)
-    if abandoned := _older(uploads.root(), UPLOADS_KEPT):
+    remove_uploads(_older(uploads.root(), UPLOADS_KEPT))
+
+
+def remove_uploads(abandoned: set[Path]) -> None:
+    """But for those that an import is still to read."""
+    if abandoned:
         active = Job.objects.filter(
             kind=imports.import_files.name, state__in=[Job.State.QUEUED, Job.State.RUNNING]
         )

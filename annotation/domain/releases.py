@@ -34,6 +34,7 @@ from tagging.records import Record
 
 ARCHIVE, MANIFEST, CARD = "release.zip", "manifest.json", "README.md"
 SCRATCH = ".making-"
+WITHDRAWN = "release:withdrawn"
 
 
 def find(layer: Layer, name: str) -> Release:
@@ -69,6 +70,8 @@ def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None 
     check_source(layer, options)
     if layer.releases.filter(name=name).exists():
         raise _taken(name)
+    if layer.actions.filter(task=None, verb=WITHDRAWN, data__name=name).exists():
+        raise Clash(f"“{name}” was withdrawn, and copies of it may be about. Pick another name.")
     params = {"name": name, "options": msgspec.to_builtins(options)}
     return make_release.new(layer=layer, by=by, params=params)
 

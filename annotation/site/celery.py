@@ -13,10 +13,11 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options=(
-        {"socket_connect_timeout": 1, "max_retries": 0}
+        {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
         if settings.REDIS_URL
         else {"polling_interval": 0.02}
     ),

@@ -1,5 +1,6 @@
 """`goldspan serve`: the web processes and, without Redis, the embedded workers."""
 
+import logging
 import os
 import signal
 import socket
@@ -11,15 +12,25 @@ from types import FrameType
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from annotation.models import Job
+from annotation.site import presence
 from annotation.site.wsgi import application
 from tagging.errors import InputError
 
 THREADS = 4  # a process; a download or an upload holds one for as long as it lasts
+
+
+class Log(Logger):  # type: ignore[misc]
+    """Gunicorn's messages go the way of all others, since they can hold a query string."""
+
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -28,7 +39,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{listener.fileno()}",
             "workers": processes,
             "threads": THREADS,
-            "loglevel": "warning",
+            "logger_class": Log,
             "graceful_timeout": 3,
             "control_socket_disable": True,
         }
@@ -58,15 +69,25 @@ def serve(listener: socket.socket, *, processes: int, on_ready: Callable[[], Non
     """Serve until interrupted."""
     get_resolver().reverse_dict  # noqa: B018  loads every page once, for all processes to share
     connection.close()
+    presence.expect(Job.Queue.values)
+    lifeline, held = os.pipe()
     web = os.fork()
     if web == 0:
         try:
+            os.close(held)
+            threading.Thread(target=_stop_once_cut, args=(lifeline,), daemon=True).start()
             WebServer(listener, processes).run()
         finally:
             os._exit(0)  # only the parent cleans up
     listener.close()
     on_ready()
     _supervise(web)
+
+
+def _stop_once_cut(lifeline: int) -> None:
+    """The read returns once the parent is gone, however it went. The port is then set free."""
+    os.read(lifeline, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _supervise(web: int) -> None:
@@ -91,6 +112,8 @@ def _supervise(web: int) -> None:
     if serving:
         os.kill(web, signal.SIGTERM)
         os.waitpid(web, 0)
+    elif not stopping.is_set():
+        raise InputError("The web server's process has stopped.")
 
 
 def _queues_to_work() -> list[str]:
@@ -100,7 +123,7 @@ def _queues_to_work() -> list[str]:
     try:
         if Job.objects.filter(state=Job.State.QUEUED, queue=Job.Queue.TAGGERS).exists():
             return list(Job.Queue.values)
-    except DatabaseError:
+    except Error:
         connection.close()
     return [Job.Queue.DEFAULT]
 

@@ -15,6 +15,7 @@ SECRET_KEY = secret_key(HOME)
 REDIS_URL = os.environ.get("GOLDSPAN_REDIS_URL", "")
 PUBLIC_URL = os.environ.get("GOLDSPAN_URL", "").rstrip("/")
 TAGGER = os.environ.get("GOLDSPAN_TAGGER", "")  # the default one; empty for the best installed
+LOST_SECONDS = int(os.environ.get("GOLDSPAN_LOST_SECONDS") or 20)  # before a silent job is rerun
 DEMO_KEY = os.environ.get("GOLDSPAN_DEMO_KEY", "")  # set by `goldspan demo` for its own processes
 OIDC_ISSUER = os.environ.get("GOLDSPAN_OIDC_ISSUER", "")
 OIDC_CLIENT_ID = os.environ.get("GOLDSPAN_OIDC_CLIENT_ID", "")
@@ -40,6 +41,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotation.site.middleware.Compression",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.site.logs.request_log",
     "annotation.site.middleware.response_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -83,6 +85,7 @@ DATABASES: dict[str, Any] = {
 DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
 if _url:  # PostgreSQL can take ten times as long to compile a query as to run it
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
+    DATABASES["default"]["OPTIONS"].setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "annotation.User"
@@ -152,8 +155,11 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "annotation.site.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "annotation": {"level": "INFO" if os.environ.get("GOLDSPAN_LOG_REQUESTS") else "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
 }

@@ -6,6 +6,7 @@ import threading
 import time
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
@@ -13,6 +14,7 @@ from django.db import connection
 
 from annotation.domain import jobs, sweep, webhooks
 from annotation.models import Job
+from annotation.site import presence
 from annotation.site.celery import app
 
 logger = logging.getLogger(__name__)
@@ -31,6 +33,7 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
         # Celery warns against root because of what a broker might send. This one is in-process.
         warnings.simplefilter("ignore", SecurityWarning)
     threading.Thread(target=_feed, args=(queues, parent), daemon=True).start()
+    threading.Thread(target=_show_presence, args=(queues,), daemon=True).start()
     if settings.WEBHOOK_URLS:  # apart, so that a slow receiver holds up no job
         threading.Thread(target=_announce, daemon=True).start()
     worker = app.Worker(
@@ -45,6 +48,13 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
         without_heartbeat=True,
     )
     worker.start()
+
+
+def _show_presence(queues: Sequence[str]) -> None:
+    while True:
+        with suppress(OSError):  # a full disk is reported by whatever needs the room
+            presence.show(queues)
+        time.sleep(presence.SECONDS)
 
 
 def _announce() -> None:

@@ -1,5 +1,7 @@
 """Refusals and failures: a page for a person, and the API's one shape for a program."""
 
+import sys
+
 from django.conf import settings
 from django.core import exceptions
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,6 +9,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from annotation.api.errors import problem
+from annotation.site import outages
 
 BODY_LIMIT = f"The request is past the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 10**6} MB."
 REASONS: dict[type[Exception], tuple[int, str]] = {
@@ -50,6 +53,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := outages.behind(sys.exception()):
+        response = refusal(request, outage.status, f"{outage.words} Try again in a moment.")
+        response["Retry-After"] = 2
+        return response
     if is_api(request):
         return refusal(request, 500, "The server could not finish this. Its log has the cause.")
     return HttpResponse(render_to_string("500.html"), status=500)

@@ -1,11 +1,49 @@
-"""A job's progress, as a fragment that follows the job and reloads the page when it ends."""
+"""The Jobs page, one job, and a job's progress as a fragment that reloads its page at the end."""
 
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
-from annotation.domain import access, jobs
+from annotation.api.bodies import from_text
+from annotation.domain import access, audit, erasing, jobs, retrying
+from annotation.models import Job
+from annotation.views.navigation import MenuItem
+from annotation.views.pages import is_fragment
+
+PAGE_SIZE = 50
+
+
+@login_required
+def every_job(request: HttpRequest) -> HttpResponse:
+    user, asked = access.person(request.user), from_text(request.GET.dict(), audit.JobFilter)
+    page = Paginator(audit.jobs_for(user, asked), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(job, retrying.is_offered(job)) for job in page],
+        "any_active": any(job.active for job in page),
+        "asked": asked,
+        "projects": audit.projects_of(user),
+        "states": Job.State.values,
+    }
+    return render(request, f"jobs/{'rows' if is_fragment(request) else 'list'}.html", context)
+
+
+@login_required
+def one_job(request: HttpRequest, id: int) -> HttpResponse:
+    job = access.job(request.user, id)
+    erases = job.kind in (erasing.erase_document.name, erasing.delete_project.name)
+    context = {"job": job, "erases": erases, "can_retry": retrying.is_offered(job)}
+    return render(request, "jobs/job.html", context)
+
+
+@login_required
+@require_POST
+def retry(request: HttpRequest, id: int) -> HttpResponse:
+    retrying.retry(job=access.job(request.user, id), by=access.person(request.user))
+    return redirect("job", id)
 
 
 @login_required
@@ -18,4 +56,11 @@ def progress(request: HttpRequest, id: int) -> HttpResponse:
     return render(request, "jobs/progress.html", {"job": job})
 
 
-urlpatterns = [path("jobs/<int:id>/progress", progress, name="job-progress")]
+urlpatterns = [
+    path("jobs/", every_job, name="jobs"),
+    path("jobs/<int:id>/", one_job, name="job"),
+    path("jobs/<int:id>/retry", retry, name="job-retry"),
+    path("jobs/<int:id>/progress", progress, name="job-progress"),
+]
+MENU = [MenuItem("Jobs", "jobs", order=30, admins_only=True)]
+BANNERS = ["jobs/banner.html"]

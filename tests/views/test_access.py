@@ -21,9 +21,9 @@ METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 # The lowest standing that may use each URL name, or one method of it. "self" is for a row of the
 # annotator's own that nobody else may use, and "key" is for the holder of a key, which none is.
 PAGES = {
-    "anonymous": "login logout api:description api:reference",
+    "anonymous": "login logout healthz readyz api:description api:reference",
     "key": "link demo single-sign-on single-sign-on-done",
-    "outsider": "home account new-token",
+    "outsider": "home account new-token jobs audit",
     "self": "revoke-token",
     "annotator": "project layer annotate annotate-history feedback",
     "adjudicator": """adjudicate adjudicate-review adjudicate-unknowns adjudicate-bulk
@@ -38,11 +38,11 @@ PAGES = {
         settings-new-layer settings-outside settings-people settings-member settings-invite
         settings-withdraw settings-workflow settings-stalled settings-pilot settings-new-batch
         settings-batch settings-batch-act settings-webhooks settings-remove-webhook
-        settings-project""",
-    "owner": "new-project users change-user",
+        settings-project job job-retry erase-document""",
+    "owner": "new-project users change-user delete-project",
 }
 CALLS = {
-    "outsider": "account password api-tokens presets projects:GET",
+    "outsider": "account password api-tokens presets projects:GET jobs audit",
     "self": "api-token annotation skip",
     "annotator": """next my-annotations my-pace my-feedback offer-values project:GET layers:GET
         layer-settings:GET labels:GET guidelines:GET""",
@@ -55,8 +55,9 @@ CALLS = {
         pilots skips make-do activity uploads imports import-preview import-report import-undo
         exports export-check download releases release release-download splits leakage job
         cancel-job taggers tagger use-tagger download-tagger tag pretag evaluations crosscheck loop
-        text-versions look-again playground vocabulary task-tokens webhooks webhook deliveries""",
-    "owner": "projects users user reset-link",
+        text-versions look-again playground vocabulary task-tokens webhooks webhook deliveries
+        retry-job erase-document""",
+    "owner": "projects users user reset-link delete-project",
 }
 # For the calls that read their fields before they know which layer to ask about.
 BODIES = {
@@ -134,7 +135,7 @@ def right_refusal(standing, lowest, url):
         return 0 if standing == "annotator" else 404
     if STANDINGS.index(standing) >= STANDINGS.index(lowest):
         return 0
-    return 404 if standing == "outsider" and lowest != "owner" else 403
+    return 404 if standing == "outsider" and (lowest != "owner" or "/notes/" in url) else 403
 
 
 class Injections(HTMLParser):

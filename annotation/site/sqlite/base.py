@@ -6,8 +6,10 @@ get wrong in WAL mode.
 """
 
 import fcntl
+import sqlite3
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +29,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
             with self._locked():
                 connection.execute("PRAGMA journal_mode=WAL")
         return connection
+
+    def rewrite(self, then: Callable[[], object]) -> None:
+        """Leave no trace of deleted rows in the file or its log. `then` is the next write."""
+        with self._locked(), self.cursor() as cursor:
+            cursor.execute("VACUUM")
+            then()
+        while not self._empty_log():  # an earlier reader, such as a backup, still needs it
+            time.sleep(0.5)
+
+    def _empty_log(self) -> bool:
+        with self._locked(), closing(sqlite3.connect(self.settings_dict["NAME"], 0.2)) as brief:
+            return not brief.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _lock_writes(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self._lock or sql.lstrip("( \n").startswith(("SELECT", "PRAGMA")):

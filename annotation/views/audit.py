@@ -1,0 +1,42 @@
+"""The Audit page."""
+
+from typing import Annotated
+
+import msgspec
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotation.api.bodies import LARGEST_NUMBER, from_text
+from annotation.domain import access, audit
+from annotation.views.navigation import MenuItem
+
+PAGE_SIZE = 100
+
+
+class Asked(audit.AuditFilter, kw_only=True):
+    """The log is too long to count, so a page begins before an id."""
+
+    before: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_NUMBER)] = 0
+
+
+@login_required
+def every_action(request: HttpRequest) -> HttpResponse:
+    user, asked = access.person(request.user), from_text(request.GET.dict(), Asked)
+    rows = audit.actions_for(user, asked)
+    found = list((rows.filter(id__lt=asked.before) if asked.before else rows)[: PAGE_SIZE + 1])
+    context = {
+        "rows": [
+            (each, each.verb.replace(":", " "), audit.details(each)) for each in found[:PAGE_SIZE]
+        ],
+        "older": found[PAGE_SIZE - 1].id if found[PAGE_SIZE:] else None,
+        "asked": asked,
+        "projects": audit.projects_of(user),
+        "shown": list(audit.SHOWN),
+    }
+    return render(request, "jobs/audit.html", context)
+
+
+urlpatterns = [path("audit/", every_action, name="audit")]
+MENU = [MenuItem("Audit", "audit", order=31, admins_only=True)]

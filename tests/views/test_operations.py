@@ -1,0 +1,169 @@
+import errno
+import json
+import logging
+import os
+import time
+
+import pytest
+from django.db import OperationalError, connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from annotation.domain import checkup, exports, jobs, people, projects, queue, releases
+from annotation.domain.selection import ExportOptions
+from annotation.models import Job, Role
+from annotation.site import logs, presence
+from tests.building import add, api_for, make_layer, member, run_jobs
+from tests.datasets import POLICY, finished
+
+pytestmark = pytest.mark.django_db
+
+
+def signed_in(user):
+    client = Client(raise_request_exception=False)
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def lead(layer):
+    add(layer, POLICY, "Ada met Bo")
+    return member(layer, "lead", Role.ADMIN)
+
+
+def an_export(layer, by):
+    return jobs.start(exports.new_job(layer=layer, options=ExportOptions("jsonl"), by=by))
+
+
+def failing(error):
+    def fail(*args, **options):
+        raise error
+
+    return fail
+
+
+def test_a_job_is_cancelled_and_retried_from_the_page(layer, lead):
+    job, client = an_export(layer, lead), signed_in(lead)
+    assert "Cancel" in client.get("/jobs/").text
+    assert client.post(f"/jobs/{job.id}/retry").status_code == 409
+    client.post(f"/jobs/{job.id}/progress")
+    assert "Retry" in client.get("/jobs/?state=cancelled").text
+    client.post(f"/jobs/{job.id}/retry")
+    run_jobs()
+    assert "Done" in client.get(f"/jobs/{job.id}/").text
+
+
+def test_a_commands_job_cannot_be_retried(layer, lead):
+    jobs.cancel(job := an_export(layer, None))
+    assert api_for(lead).post(f"/api/v1/jobs/{job.id}/retry").status_code == 409
+
+
+def test_admins_see_the_jobs_and_actions_of_their_own_projects_only(layer, lead):
+    an_export(make_layer("other"), None)
+    for path in ("jobs", "audit"):
+        listed = api_for(lead).get(f"/api/v1/{path}").json()["results"]
+        assert {each["project"] for each in listed} == {"notes"}
+        assert signed_in(lead).get(f"/{path}/?project=other").status_code == 404
+        judge = api_for(member(layer, "judge", Role.ADJUDICATOR))
+        assert judge.get(f"/api/v1/{path}").json()["results"] == []
+
+
+def test_the_audit_lists_downloads(layer, lead):
+    job, client = an_export(layer, lead), api_for(lead)
+    run_jobs()
+    client.get(f"/api/v1/jobs/{job.id}/download")
+    client.get(f"/api/v1/imports/{layer.project.documents.first().source_id}/report")
+    listed = client.get("/api/v1/audit?show=downloads&user=lead").json()["results"]
+    verbs = ["report:downloaded", "export:downloaded", "layer:exported"]
+    assert [each["verb"] for each in listed] == verbs
+    assert "Export downloaded" in signed_in(lead).get("/audit/?show=downloads").text
+
+
+@pytest.mark.parametrize("path", ["/jobs/", "/audit/"])
+def test_the_lists_take_no_more_queries_as_they_grow(layer, lead, path):
+    client, counts = signed_in(lead), []
+    for _ in range(2):
+        for _ in range(3):
+            an_export(layer, lead)
+        run_jobs()
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(path).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_the_pages_erase_and_delete_only_once_the_name_is_typed(layer, lead):
+    task = layer.tasks.get(document__external_id="note-1")
+    root = signed_in(people.add_user(name="root", admin=True))
+    for path, name in (
+        (f"documents/{task.id}/erase/", "note-1"),
+        ("settings/project/delete/", "notes"),
+    ):
+        path = f"/p/notes/entities/{path}"
+        assert "cannot be undone" in root.get(path).text
+        assert root.post(path, {"confirm": "yes"}).status_code == 400
+        assert "waiting for a worker" in root.post(path, {"confirm": name}, follow=True).text
+    assert Job.objects.filter(state="queued").count() == 2
+
+
+def test_a_banner_says_what_waits_for_a_worker(layer, lead, settings):
+    an_export(layer, lead)
+    admin, annotator = signed_in(lead), signed_in(member(layer, "ann"))
+    path = "/p/notes/entities/annotate/"
+    presence.show(["default"])
+    assert "Waiting:" not in admin.get(path).text
+    os.utime(settings.HOME / "workers/default", (0, time.time() - 60))
+    assert "No worker is running" in admin.get(path).text
+    assert "Waiting: Export (1), proposals" in admin.get(path).text
+    assert "Waiting: proposals" in annotator.get(path).text
+    ready = Client().get("/readyz")
+    assert (ready.status_code, ready.json()["workers"]) == (200, False)
+
+    settings.REDIS_URL = f"unix://{settings.HOME}/absent"
+    presence.show(["default"])
+    assert "cannot reach Redis" in admin.get(path).text
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "code"),
+    [
+        (OperationalError("connection refused"), 503, "unavailable"),
+        (OSError(errno.ENOSPC, "No space"), 507, "disk_full"),
+        (KeyError("a fault"), 500, "server_error"),
+    ],
+)
+def test_an_outage_is_told_from_a_fault(lead, monkeypatch, error, status, code):
+    client = signed_in(lead)
+    monkeypatch.setattr(projects, "named", failing(error))
+    answer = client.post("/api/v1/projects/notes/next")
+    assert (answer.status_code, answer.json()["code"]) == (status, code)
+    assert client.get("/p/notes/entities/overview/").status_code == status
+
+
+def test_logs_are_json_and_hold_no_text(lead, monkeypatch, caplog):
+    caplog.set_level(logging.INFO, "annotation")
+    caplog.handler.setFormatter(logs.Formatter())
+    text = "Zyxwvutsky"
+    monkeypatch.setattr(queue, "next_annotation", failing(ValueError(text)))
+    signed_in(lead).post(f"/api/v1/projects/notes/next?q={text}")
+    library = logging.getLogger("gunicorn.error")
+    library.error("Error handling request %s", f"/search?q={text}")
+    library.error(f"Invalid request from ip=127.0.0.1: {text}")
+    failure, request, *others = map(json.loads, caplog.text.splitlines())
+    assert text not in caplog.text
+    assert failure["errors"][0]["type"] == "builtins.ValueError"
+    assert failure["errors"][0]["at"][-1].endswith(" fail")
+    assert (request["route"], request["status"]) == ("/api/v1/projects/<str:slug>/next", 500)
+    assert others[0]["message"] == "Error handling request"
+
+
+def test_the_doctor_names_what_is_wrong(layer, lead):
+    def problems():
+        return [each.words for each in checkup.findings() if each.level == "problem"]
+
+    finished(releases.new_job(layer=layer, name="v1", options=ExportOptions("jsonl")))
+    assert problems() == []
+    (releases.folder_of(layer.releases.get()) / releases.MANIFEST).unlink()
+    an_export(layer, lead)
+    workers, files = problems()
+    assert "goldspan serve" in workers and "release v1" in files
