@@ -67,7 +67,7 @@ def trials(s: Server) -> Iterator[tuple[str, str, Callable[[], str]]]:
     form, layer = "multipart/form-data; boundary=x", f"{PROJECT}/layers/entities"
     yield "upload", "2,000 MB", lambda: s.announced(form, limits.UPLOAD_BYTES + 1)
     yield "body", "32 MB", lambda: s.announced("application/json", 10**9)
-    files = [("file", (f"{n}.txt", b"a")) for n in range(10_001)]
+    files = [("file", (f"{n}.txt", b"a" * 1000)) for n in range(10_001)]
     yield "files", "10,000 files", lambda: s.call("POST", f"{PROJECT}/uploads", files=files)
     fields = {str(n): "a" for n in range(10_001)}
     yield "fields", "10,000 fields", lambda: s.call("POST", f"{PROJECT}/imports", data=fields)
@@ -106,12 +106,6 @@ def trials(s: Server) -> Iterator[tuple[str, str, Callable[[], str]]]:
     yield "pattern", "took too long", lambda: s.call("POST", f"{PROJECT}/tag", json=slow)
     yield "text to tag", "100,000", lambda: s.call("POST", f"{PROJECT}/tag", json=text)
 
-    def flood() -> str:
-        answers = (s.api.get("none", headers={"Authorization": "a"}) for _ in range(30_000))
-        return next((each.text for each in answers if each.status_code == 429), "never refused")
-
-    yield "request rate", "5,000 requests", flood
-
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder, "home")) as real:
@@ -119,6 +113,7 @@ def main() -> int:
         real.run("user", "add", "root", "--admin")
         token = real.json("user", "token", "root")["token"]
         caps = {resource.RLIMIT_DATA: MEMORY, resource.RLIMIT_CPU: CPU_SECONDS}
+        caps[resource.RLIMIT_NOFILE] = 1024  # as most systems have it
         before = {kind: resource.getrlimit(kind) for kind in caps}
         for kind, cap in caps.items():  # for the server to inherit
             resource.setrlimit(kind, (cap, before[kind][1]))

@@ -1,5 +1,6 @@
 """The OpenAPI description, made from the same Structs that the calls read and write."""
 
+import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -55,8 +56,17 @@ def described(
 
 
 def add_components(result: dict[str, Any], **context: Any) -> dict[str, Any]:
-    result.setdefault("components", {})["schemas"] = dict(sorted(_components.items()))
+    schemas = json.dumps(dict(sorted(_components.items())))
+    result.setdefault("components", {})["schemas"] = json.loads(schemas, object_hook=_as_list)
     return result
+
+
+def _as_list(schema: dict[str, Any]) -> dict[str, Any]:
+    """A pair of numbers as a list of two: many tools cannot read the description of a tuple."""
+    parts = schema.get("prefixItems")
+    if parts and all(part == parts[0] for part in parts):
+        schema["items"] = schema.pop("prefixItems")[0]
+    return schema
 
 
 def _schema(shape: Any) -> dict[str, Any]:

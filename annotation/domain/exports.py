@@ -22,7 +22,7 @@ def new_job(
     *, layer: Layer, options: ExportOptions, target: Path | None = None, by: User | None = None
 ) -> Job:
     """A job that writes to `target` or, without one, to a file that `file_of` finds."""
-    check_source(layer, options)
+    check_source(layer, options, by)
     params = {"options": msgspec.to_builtins(options), "target": str(target or "")}
     return export_layer.new(layer=layer, by=by, params=params)
 
@@ -64,7 +64,7 @@ def check_export(job: Job, progress: jobs.Progress) -> jobs.Result:
 def check(*, layer: Layer, options: ExportOptions, by: User) -> Job:
     """The job that says what this export would hold and reject. One is started, in place of the
     person's last, unless that is about the same export of the layer as it is now."""
-    check_source(layer, options)
+    check_source(layer, options, by)
     state = [actions.last_change(layer), layer.project.tokenization_id]
     params = {"options": msgspec.to_builtins(options), "state": state}
     usable = checks(layer, by).exclude(state__in=[Job.State.FAILED, Job.State.CANCELLED])

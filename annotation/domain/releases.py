@@ -67,7 +67,7 @@ def frozen(release: Release, split: str | None = None) -> Iterator[Record]:
 
 def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None = None) -> Job:
     check_path_name("release", name, longest=100)
-    check_source(layer, options)
+    check_source(layer, options, by)
     if layer.releases.filter(name=name).exists():
         raise _taken(name)
     if layer.actions.filter(task=None, verb=WITHDRAWN, data__name=name).exists():

@@ -8,11 +8,11 @@ import msgspec
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import leaks, proposals, records
+from annotation.domain import access, leaks, proposals, records
 from annotation.domain.filters import Filters, tasks_for
 from annotation.domain.jobs import Progress
 from annotation.domain.records import Part
-from annotation.models import Annotation, Layer, Suggestion, Task
+from annotation.models import Annotation, Layer, Suggestion, Task, User
 from tagging import formats
 from tagging.errors import InputError
 from tagging.records import Record
@@ -51,8 +51,10 @@ class ExportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
         return formats.WriteOptions(self.format, *policies, labels)
 
 
-def check_source(layer: Layer, options: ExportOptions) -> None:
+def check_source(layer: Layer, options: ExportOptions, by: User | None) -> None:
     """Refuse at once an annotator or a label that the layer lacks."""
+    if options.tokenizer and by:  # it is a path on the server, or has the server download something
+        access.require_admin(by)
     tasks_for(layer, options.filters)
     theirs = _counting().filter(annotator__username=options.annotator, task__layer=layer)
     if options.annotator and not theirs.exists():

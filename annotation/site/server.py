@@ -2,12 +2,14 @@
 
 import logging
 import os
+import resource
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -67,6 +69,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, *, processes: int, on_ready: Callable[[], None]) -> None:
     """Serve until interrupted."""
+    # Each file of an upload is open until the last has come, and the usual allowance is 1,024.
+    with suppress(ValueError):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     get_resolver().reverse_dict  # noqa: B018  loads every page once, for all processes to share
     connection.close()
     presence.expect(Job.Queue.values)

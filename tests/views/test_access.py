@@ -188,6 +188,12 @@ def test_each_route_is_open_to_those_it_is_for_and_keeps_text_as_text(scene):
                 faults += [f"{standing} {method} {url}: {each}" for each in wrong]
                 if table is PAGES and not answer.streaming and "&lt;xss" in answer.text:
                     with_markup.add(name)
+            if "<str:slug>" in path and re.search("<int:|<str:(name|upload)>", path):
+                # Nor does a project's own address lead its admin to another's rows.
+                url = url.replace("/notes/", "/elsewhere/")
+                answer = ask(visitors["outsider"], None, method, url, name)
+                if answer.status_code not in (400, 404, 405) or "xss" in answer.text:
+                    faults.append(f"outsider {method} {url}: {answer.status_code}")
     assert not faults, "\n".join(faults)
     listed = " ".join([*PAGES.values(), *CALLS.values()])
     assert set(re.sub(":[A-Z]+", "", listed).split()) == seen
@@ -211,3 +217,16 @@ def test_working_through_tasks_and_hidden_checks_shows_nothing_of_others_or_of_g
     assert re.findall(f".{{80}}{HIDDEN}", said) == []
     for other in Annotation.objects.exclude(annotator=me):
         assert api.get(f"/api/v1/annotations/{other.id}").status_code == 404
+
+
+def test_only_the_installations_admins_name_a_file_for_the_server_to_load(scene, tmp_path):
+    admin, path = api_for(scene.people["admin"]), str(tmp_path)
+    subwords = {"format": "huggingface", "tokenizer": path}
+    for call, body in [
+        ("exports", subwords),
+        ("exports/check", subwords),
+        ("releases", subwords | {"name": "v2"}),
+        ("taggers", {"tagger": "frequent", "model": path}),
+        ("text/playground", {"text": "a", "subwords": path}),
+    ]:
+        assert admin.post(f"{API}/{call}", body).status_code == 403, call
