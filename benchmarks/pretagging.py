@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -66,6 +66,12 @@ def follow(api: httpx.Client, job: int, until: float = 2) -> dict[str, Any]:
         time.sleep(0.1)
 
 
+def processor_seconds(processes: Sequence[subprocess.Popen[bytes]]) -> list[float]:
+    """Each one's so far, on Linux. They show how work was shared, however busy the machine is."""
+    stats = (Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2] for each in processes)
+    return [sum(map(int, stat.split()[11:13])) / os.sysconf("SC_CLK_TCK") for stat in stats]
+
+
 def measure(goldspan: Installation, api: httpx.Client, documents: int) -> None:
     versions = cycle(["crf-1", "crf-2"])
 
@@ -82,9 +88,13 @@ def measure(goldspan: Installation, api: httpx.Client, documents: int) -> None:
     for workers in (1, 2):
         goldspan.start("worker", "--queue", "taggers")
         timed()  # the new worker starts, and the first also tokenizes
+        before = processor_seconds(working := goldspan.processes[-workers:])
         seconds[workers] = median(timed() for _ in range(RUNS))
+        used = zip(before, processor_seconds(working), strict=True)
+        shares = " + ".join(f"{(after - start) / RUNS:.1f}" for start, after in used)
         rate = documents / seconds[workers]
         print(f"{workers} working: {seconds[workers]:.1f} s, {rate:,.0f} documents a second")
+        print(f"  processor time of a run: {shares} s")
     print(f"Two are {seconds[1] / seconds[2]:.2f} times as fast as one.", flush=True)
 
     follow(api, job := begin(), until=0.3)
