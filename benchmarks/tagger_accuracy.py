@@ -1,6 +1,7 @@
 """Each tagger's accuracy on the test sets with default settings, beside its peers.
 
-Name the parts to run, or none for all: whole, few, hub. Needs the dev, neural and spacy extras.
+Name the parts to run, or none for all: whole, few, hub, long.
+Needs the dev, neural and spacy extras.
 """
 
 import random
@@ -10,6 +11,7 @@ from statistics import fmean
 from benchmarks.tagger_corpora import ENTITIES, FILES, SETTINGS, corpus, percent
 from benchmarks.tagger_peers import BlankSpacy, Crfsuite
 from tagging.records import Record
+from tagging.spans import Span
 from tagging.taggers import learn
 from tagging.text.segmentation import Segmenter
 
@@ -24,7 +26,8 @@ def row(title: str, figures: list[float]) -> None:
 def whole() -> None:
     print(f"{'All the training data':28}", *(f"{name:>12}" for name in FILES))
     corpora = [corpus(name) for name in FILES]
-    row("python-crfsuite", [percent(test, Crfsuite(train).tag(test)) for train, test in corpora])
+    for title, lean in (("python-crfsuite, lean", True), ("python-crfsuite, usual", False)):
+        row(title, [percent(test, Crfsuite(train, lean=lean).tag(test)) for train, test in corpora])
     for name in ("rules", "frequent", "hmm", "crf", "encoder", "bilstm"):
         row(
             name, [percent(test, learn(name, train, SETTINGS).tag(test)) for train, test in corpora]
@@ -61,12 +64,26 @@ def hub() -> None:
         for text, spans in zip(texts, ours, strict=True)
     )
     print(f"hub: {same} of {len(texts)} sentences as the pipeline, {sum(map(len, ours))} spans")
-    joined = " ".join(texts)
-    spans = tagger.tag_text(joined)
-    print(f"As one text: {len(spans)} spans, the last at {spans[-1].end} of {len(joined)}")
+
+
+def long() -> None:
+    """No two ways of cutting windows give quite the same spans, so both are scored against gold."""
+    from transformers import pipeline
+
+    text, gold = "", []
+    for record in corpus("uner-en-ewt")[1][:400]:
+        gold += [Span(len(text) + s.start, len(text) + s.end, s.label) for s in record.spans or ()]
+        text += record.text + " "
+    joined = [Segmenter().record(Record(text=text, spans=gold))]
+    ours = learn("hub", [], {**HUB, "label_map": {"MISC": ""}}).tag(joined)
+    peer = pipeline("token-classification", **HUB, aggregation_strategy="first", stride=128)
+    theirs = [Span(each["start"], each["end"], each["entity_group"]) for each in peer(text)]
+    theirs = [span for span in theirs if span.label != "MISC"]
+    print(f"One text of {len(text):,} characters: F1 {percent(joined, ours):.1f} for hub,", end=" ")
+    print(f"{percent(joined, [theirs]):.1f} for the pipeline with a stride of 128")
 
 
 if __name__ == "__main__":
-    parts = {"whole": whole, "few": few, "hub": hub}
+    parts = {"whole": whole, "few": few, "hub": hub, "long": long}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -1,4 +1,4 @@
-"""The peers of the tagger benchmarks, as their own tutorials set them up."""
+"""The peers of the tagger benchmarks."""
 
 import random
 from collections.abc import Sequence
@@ -11,15 +11,20 @@ from tagging.alignment import Aligned
 from tagging.records import Record
 from tagging.schemes import SCHEMES, Chunk, decode
 from tagging.spans import Span
+from tagging.taggers.shapes import outline, shapes
 
 
 class Crfsuite:
-    """python-crfsuite with the usual features, L1 and L2 of 0.1, and 100 steps of L-BFGS."""
+    """python-crfsuite with L1 and L2 of 0.1, and 100 steps of L-BFGS.
 
-    def __init__(self, records: Sequence[Record]) -> None:
+    The lean features are those of its tutorial. The usual ones add prefixes, shapes and reach.
+    """
+
+    def __init__(self, records: Sequence[Record], *, lean: bool = False) -> None:
+        self._features = _lean_features if lean else _usual_features
         trainer = pycrfsuite.Trainer(verbose=False)
         for record in records:
-            trainer.append(_features(record.words()), _tags(record))
+            trainer.append(self._features(record.words()), _tags(record))
         trainer.set_params(
             {"c1": 0.1, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
         )
@@ -29,7 +34,7 @@ class Crfsuite:
             self._tagger.open(str(Path(folder, "model")))
 
     def tags(self, records: Sequence[Record]) -> list[list[str]]:
-        return [self._tagger.tag(_features(record.words())) for record in records]
+        return [self._tagger.tag(self._features(record.words())) for record in records]
 
     def tag(self, records: Sequence[Record]) -> list[list[Span]]:
         found = []
@@ -39,7 +44,7 @@ class Crfsuite:
         return found
 
 
-def _features(words: list[str]) -> list[list[str]]:
+def _lean_features(words: list[str]) -> list[list[str]]:
     rows = []
     for at, word in enumerate(words):
         row = ["bias", f"lower={word.lower()}", f"end3={word[-3:]}", f"end2={word[-2:]}"]
@@ -52,6 +57,18 @@ def _features(words: list[str]) -> list[list[str]]:
             else:
                 row.append(f"{step}:edge")
         rows.append(row)
+    return rows
+
+
+def _usual_features(words: list[str]) -> list[list[str]]:
+    rows, outlines = _lean_features(words), list(map(outline, shapes(words)))
+    for at, (word, row) in enumerate(zip(words, rows, strict=True)):
+        row += f"start2={word[:2]}", f"start3={word[:3]}", f"shape={outlines[at]}"
+        for step in (-2, -1, 1, 2):
+            if 0 <= at + step < len(words):
+                row.append(f"{step}:shape={outlines[at + step]}")
+                if abs(step) == 2:
+                    row.append(f"{step}:lower={words[at + step].lower()}")
     return rows
 
 

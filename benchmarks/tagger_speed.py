@@ -21,15 +21,17 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 def main() -> None:
     learn("crf", corpus("wnut17")[0][:20])  # imports are not training
-    print(f"{'':14}{'training, s':>16}{'thousand tokens a second':>32}")
-    print(f"{'':14}{'crf':>8}{'peer':>8}{'crf':>16}{'peer':>8}{'ratio':>8}")
     for name in FILES:
         train, test = corpus(name)
-        (our_time, ours), (their_time, theirs) = timed(learn, "crf", train), timed(Crfsuite, train)
-        tokens = sum(len(record.tokens or ()) for record in test) / 1000
-        rounds = [(timed(ours.tag, test)[0], timed(theirs.tags, test)[0]) for _ in range(9)]
-        fast, slow = (tokens / min(times) for times in zip(*rounds, strict=True))
-        print(f"{name:14}{our_time:8.1f}{their_time:8.1f}{fast:16.0f}{slow:8.0f}{fast / slow:8.1f}")
+        tokens = sum(len(record.tokens or ()) for record in test)
+        for title, fit in (
+            ("crf", lambda records: learn("crf", records).tag),
+            ("python-crfsuite, usual", lambda records: Crfsuite(records).tags),
+            ("python-crfsuite, lean", lambda records: Crfsuite(records, lean=True).tags),
+        ):
+            training, tag = timed(fit, train)
+            speed = tokens / min(timed(tag, test)[0] for _ in range(9))
+            print(f"{name:14}{title:24}trains in {training:4.1f} s, {speed:9,.0f} tokens a second")
 
 
 if __name__ == "__main__":
