@@ -72,14 +72,14 @@ def _usual_features(words: list[str]) -> list[list[str]]:
     return rows
 
 
-def _tags(record: Record) -> list[str]:
+def _tags(record: Record, scheme: str = "bio") -> list[str]:
     spans = record.spans or []
     labels = [str(span.label) for span in spans]
     if record.token_tags:
         return labels
     aligned = Aligned(record, spans)
     chunks = [Chunk(*each, label) for each, label in zip(aligned.ranges, labels, strict=True)]
-    return SCHEMES["bio"].encode(chunks, len(aligned.words))
+    return SCHEMES[scheme].encode(chunks, len(aligned.words))
 
 
 def _spans(record: Record, chunks: Sequence[Chunk]) -> list[Span]:
@@ -97,7 +97,9 @@ class BlankSpacy:
         self._nlp = spacy.blank("en")
         self._nlp.add_pipe("ner")
         examples = [
-            spacy.training.Example.from_dict(self._document(record), {"entities": _tags(record)})
+            spacy.training.Example.from_dict(
+                self._document(record), {"entities": _tags(record, "bilou")}
+            )
             for record in records
         ]
         optimizer = self._nlp.initialize(lambda: examples)
