@@ -5,16 +5,29 @@ from datetime import timedelta
 from random import Random
 
 from django.conf import settings
+from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 from msgspec.structs import replace
 
 from annotation.demo import notes, simulation, wording
-from annotation.domain import actions, imports, jobs, labels, layers, loop, people, projects, sweep
+from annotation.domain import (
+    actions,
+    decisions,
+    imports,
+    jobs,
+    labels,
+    layers,
+    loop,
+    people,
+    projects,
+    sweep,
+)
 from annotation.domain.importing.request import ImportOptions
 from annotation.domain.routines import Routine
 from annotation.domain.taggers import evaluation, lessons, systems
 from annotation.domain.taggers.evaluation import EvaluationOptions
-from annotation.models import Annotation, Batch, Job, Layer, Role
+from annotation.models import Action, Annotation, Batch, Decision, Job, Layer, Role
 from annotation.models.packing import to_json
 from tagging import splits
 from tagging.records import Record
@@ -43,6 +56,7 @@ def load() -> Layer:
     jobs.run_here(imports.new_job(project=PROJECT, paths=[path], options=ImportOptions()))
     _add_people(layer)
     _spread_over_days(random)
+    _date_decisions(layer, random)
     _grow_taggers(layer)
     _run_now(loop.PRETAGGING, layer)
     _run_routines()
@@ -87,6 +101,20 @@ def _spread_over_days(random: Random) -> None:
     for annotation in annotations:
         annotation.submitted_at = now - timedelta(random.triangular(0, DAYS_OF_WORK, 2))
     Annotation.objects.bulk_update(annotations, ["submitted_at"])
+
+
+@transaction.atomic
+def _date_decisions(layer: Layer, random: Random) -> None:
+    """Make each decision a step of its own, taken some time after its document was annotated."""
+    now = timezone.now()
+    made = Decision.objects.annotate(ready=Max("task__annotations__submitted_at")).order_by("id")
+    timed = [(each.ready + (now - each.ready) * random.random() / 2, each) for each in made]
+    for when, decision in sorted(timed, key=lambda pair: pair[0]):
+        place = {"project": layer.project, "layer": layer, "task_id": decision.task_id}
+        step = Action.objects.create(
+            verb=decisions.DECIDED, by_id=decision.by_id, time=when, **place
+        )
+        Decision.objects.filter(id=decision.id).update(action=step, created=when)
 
 
 def _grow_taggers(layer: Layer) -> None:

@@ -13,6 +13,7 @@ from annotation.demo import loading
 from annotation.domain import agreement, loop, people, suspicions
 from annotation.domain.taggers import evaluation, versions
 from annotation.models import Job, Role
+from annotation.views.pages import layer_url
 from tests.building import add, member, run_jobs
 from tests.trips import evaluate, gold, served, suggested, train, trips
 
@@ -103,7 +104,7 @@ def test_queries_do_not_grow_with_the_versions(layer, admin, path):
     assert counts[1] == counts[2]
 
 
-def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db):
+def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db, client):
     layer = loading.load()
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
     assert set(layer.taggers.values_list("tagger", flat=True)) == {"crf"}
@@ -114,3 +115,5 @@ def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db):
     assert suspicions.waiting(layer).filter(source="tagger").exists()
     assert layer.conflicts.filter(open=True).exclude(proposal="[]").exists()
     assert agreement.ROUTINE.latest(layer).result["span_f1"] > 0.5
+    client.force_login(people.find(loading.VISITORS["admin"]))
+    assert "No decisions this week" not in client.get(layer_url("overview", layer)).text
