@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated
 
 import msgspec
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.urls import path
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -140,11 +140,10 @@ class Offers(APIView):
 
 def own_annotation(request: Request, pk: int) -> Annotation:
     user = access.person(request.user)
-    annotation = get_object_or_404(
-        Annotation.objects.select_related("task__document", "task__layer"), id=pk, annotator=user
-    )
+    annotation = annotations.own(user, pk)
+    if annotation is None:
+        raise Http404
     access.require(user, annotation.task.layer.project_id, Role.ANNOTATOR)
-    annotation.annotator = user
     return annotation
 
 

@@ -2,11 +2,12 @@
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.domain import layers, projects
-from annotation.models import Job, Layer, Membership, Project, Role, User
+from annotation.models import Job, Layer, Membership, Project, Role, User, prepared
 
 Visitor = User | AnonymousUser
 
@@ -21,8 +22,12 @@ def role_in(visitor: Visitor, project_id: int) -> Role | None:
     user = person(visitor)
     if user.is_admin:
         return Role.ADMIN
-    found = Membership.objects.filter(project_id=project_id, user=user).values_list("role")
-    return next((Role(role) for (role,) in found), None)
+    return next((Role(role) for (role,) in _roles(project_id, user)), None)
+
+
+@prepared.select
+def _roles(project_id: int, user: User) -> QuerySet[Membership, tuple[int]]:
+    return Membership.objects.filter(project_id=project_id, user=user).values_list("role")
 
 
 def require(visitor: Visitor, project_id: int, role: Role) -> Role:

@@ -1,11 +1,12 @@
 """One person's work on a task: showing it to them, saving it and skipping it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import Case, Value, When
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -23,7 +24,7 @@ from annotation.domain import (
 )
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.models import Annotation, Task
+from annotation.models import Annotation, Task, User, prepared
 from tagging.spans import Offsets, Span, clusters
 
 
@@ -53,6 +54,19 @@ class AnnotationView(msgspec.Struct):
     returned: str
     recheck: bool  # it is submitted, and is to be read and submitted again
     seconds: float
+
+
+def own(user: User, pk: int) -> Annotation | None:
+    for annotation in _own(user, pk):
+        annotation.annotator = user
+        return annotation
+    return None
+
+
+@prepared.select
+def _own(user: User, pk: int) -> QuerySet[Annotation]:
+    found = Annotation.objects.select_related("task__document", "task__layer")
+    return found.filter(id=pk, annotator=user)
 
 
 def view(annotation: Annotation) -> AnnotationView:
@@ -150,15 +164,13 @@ def _write(
 ) -> bool:
     """Write on top of `revision`. False if a repeat of this request has done so already."""
     now = timezone.now()
-    columns = changes | {"revision": revision + 1, "updated": now, "leased_until": None}
+    columns = changes | {"revision": revision + 1, "updated": now}
     if seconds is not None:
         columns["seconds"] = max(seconds, annotation.seconds)
     if changes["state"] == Annotation.State.SUBMITTED:
         columns |= {"submitted_at": annotation.submitted_at or now, "returned": ""}
-    elif changes["state"] == Annotation.State.DRAFT:
-        renewed = When(leased_until__isnull=False, then=Value(queue.lease_end()))
-        columns["leased_until"] = Case(renewed)
-    if Annotation.objects.filter(id=annotation.id, revision=revision).update(**columns):
+    lease_end = queue.lease_end() if changes["state"] == Annotation.State.DRAFT else None
+    if _overwrite(annotation.id, revision, lease_end, **columns):
         for name in (*changes, "revision"):
             setattr(annotation, name, columns[name])
         return True
@@ -168,6 +180,16 @@ def _write(
     raise Clash(
         "This annotation has been changed elsewhere, such as in another tab.", view(annotation)
     )
+
+
+@prepared.update
+def _overwrite(
+    pk: int, based_on: int, lease_end: datetime | None, **columns: Any
+) -> prepared.Update:
+    """A lease is renewed or ended here, but never taken."""
+    renewed = None if lease_end is None else Case(When(leased_until__isnull=False, then=lease_end))
+    row = Annotation.objects.filter(id=pk, revision=based_on)
+    return row, columns | {"leased_until": renewed}
 
 
 def _suggestions(annotation: Annotation) -> list[Span]:

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
+from django.db.models import QuerySet
 
-from annotation.models import Conflict, Layer, bulk
+from annotation.models import Conflict, Layer, bulk, prepared
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import LabelSet, to_json
 from tagging.gold import Dispute, Reading
@@ -21,6 +22,12 @@ class _Row(NamedTuple):
     end: int
     open: bool
     readings: str
+
+
+@prepared.select
+def _stored(task_ids: Collection[int]) -> QuerySet[Conflict, Any]:
+    rows = Conflict.objects.filter(task_id__in=task_ids).order_by("id")
+    return rows.values_list("task_id", *_Row._fields)
 
 
 def readings_of(conflict: Conflict, labels: LabelSet) -> list[Reading]:
@@ -43,8 +50,7 @@ def store(
     shrinks or reopens. Rows are closed, never deleted: a repeated decision still finds its own.
     """
     rows = defaultdict(list)
-    stored = Conflict.objects.filter(task_id__in=disputes).order_by("id")
-    for task_id, *columns in stored.values_list("task_id", *_Row._fields):
+    for task_id, *columns in _stored(disputes):
         rows[task_id].append(_Row(*columns))
 
     new, changed, switched = [], {}, {}

@@ -69,6 +69,7 @@ ROUTINE = Routine(
     check_gold,
     rest=timedelta(minutes=30),
     patience=30,
+    waits_for_lull=True,
     needed=_is_wanted,
 )
 ROUTINES = [ROUTINE]

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.models import Annotation, Decision, Layer, Task
+from annotation.models import Annotation, Decision, Layer, Task, prepared
 from tagging.gold import Change, Outcome, settle
 from tagging.overlap_index import OverlapIndex
 from tagging.records import Ruling
@@ -51,7 +52,17 @@ class Evidence:
 
 def lock(task_ids: Collection[int]) -> None:
     """Others who would change these tasks' gold or conflicts wait for this transaction."""
-    list(_for_update(task_ids).values_list("id"))
+    _locked_ids(task_ids)
+
+
+@prepared.select
+def _locked_ids(task_ids: Collection[int]) -> QuerySet[Task, Any]:
+    return _for_update(task_ids).values_list("id")
+
+
+@prepared.select
+def _locked_tasks(task_ids: Collection[int]) -> QuerySet[Task, Any]:
+    return _for_update(task_ids).values_list("id", "document__text", "wanted", "review", "imported")
 
 
 def _for_update(task_ids: Collection[int]) -> QuerySet[Task]:
@@ -62,15 +73,11 @@ def _for_update(task_ids: Collection[int]) -> QuerySet[Task]:
 def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
     """Each task's evidence. The tasks are locked, as by `lock`."""
     labels = layer.label_set
-    rows = _for_update(task_ids).values_list("id", "document__text", "wanted", "review", "imported")
     found = {
         pk: Evidence(text, wanted, review, labels.unpack(imported) if imported else None)
-        for pk, text, wanted, review, imported in rows
+        for pk, text, wanted, review, imported in _locked_tasks(task_ids)
     }
-    work = Annotation.objects.filter(task_id__in=task_ids, hidden_check=False)
-    for pk, annotator, state, lease, spans in work.values_list(
-        "task_id", "annotator_id", "state", "leased_until", "spans"
-    ):
+    for pk, annotator, state, lease, spans in _work(task_ids):
         if state == Annotation.State.SUBMITTED:
             found[pk].annotations[str(annotator)] = labels.unpack(spans)
         elif lease:
@@ -80,14 +87,25 @@ def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
     return found
 
 
+@prepared.select
+def _work(task_ids: Collection[int]) -> QuerySet[Annotation, Any]:
+    work = Annotation.objects.filter(task_id__in=task_ids, hidden_check=False)
+    return work.values_list("task_id", "annotator_id", "state", "leased_until", "spans")
+
+
+@prepared.select
+def _decisions(task_ids: Collection[int]) -> QuerySet[Decision, Any]:
+    standing = Decision.objects.filter(task_id__in=task_ids, undone=False).order_by("id")
+    return standing.values_list(
+        "task_id", "start", "end", "spans", "weighed", "spared", "by__username", "reason", "bulk"
+    )
+
+
 def rulings_of(layer: Layer, task_ids: Collection[int]) -> dict[int, list[Ruling]]:
     """The decisions that stand on each task, oldest first."""
     unpack = layer.label_set.unpack
-    standing = Decision.objects.filter(task_id__in=task_ids, undone=False).order_by("id")
     rulings = defaultdict(list)
-    for pk, start, end, spans, weighed, spared, by, reason, bulk in standing.values_list(
-        "task_id", "start", "end", "spans", "weighed", "spared", "by__username", "reason", "bulk"
-    ):
+    for pk, start, end, spans, weighed, spared, by, reason, bulk in _decisions(task_ids):
         rulings[pk].append(
             Ruling(
                 start, end, unpack(spans), unpack(weighed), unpack(spared), by or "", reason, bulk

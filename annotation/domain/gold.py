@@ -5,14 +5,15 @@ Whatever changes an annotation, a decision or a task's wishes ends by calling `r
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotation.domain import conflicts, evidence
 from annotation.domain.evidence import Evidence
-from annotation.models import GoldSpan, Layer, Task, bulk
+from annotation.models import GoldSpan, Layer, Task, bulk, prepared
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import details_of, to_json
 from tagging.gold import Basis, Outcome
@@ -42,12 +43,19 @@ def of_tasks(layer: Layer, task_ids: Collection[int], *only: Q) -> dict[int, dic
     return defaultdict(dict, {pk: dict(sorted(gold.items())) for pk, gold in found.items()})
 
 
+def _rows(task_ids: Collection[int]) -> QuerySet[GoldSpan, Any]:
+    return GoldSpan.objects.filter(task_id__in=task_ids).values_list(
+        "id", "task_id", "start", "end", "label_id", "details", "basis"
+    )
+
+
+_all_rows = prepared.select(_rows)
+
+
 def _stored(
     layer: Layer, task_ids: Collection[int], *only: Q
 ) -> Iterator[tuple[int, int, Span, str, int | None]]:
-    rows = GoldSpan.objects.filter(*only, task_id__in=task_ids).values_list(
-        "id", "task_id", "start", "end", "label_id", "details", "basis"
-    )
+    rows = _rows(task_ids).filter(*only) if only else _all_rows(task_ids)
     span = layer.label_set.span
     for pk, task_id, start, end, label, details, basis in rows:
         more = msgspec.json.decode(details) if details else None

@@ -9,16 +9,16 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.models import Job, Layer, Project, User
+from annotation.models import Job, Layer, Project, User, prepared, statistics
 from annotation.site import outages
 from tagging.errors import InputError
 
@@ -113,10 +113,14 @@ def cancel(job: Job) -> None:
 
 def send_waiting(queues: Sequence[str]) -> None:
     """Send the queued jobs that were never sent, or whose message may have been lost."""
-    unsent = Q(sent=None) | Q(sent__lt=timezone.now() - RESEND)
-    waiting = Job.objects.filter(unsent, state=Job.State.QUEUED, queue__in=queues)
-    for job_id, queue in waiting.order_by("routine", "id").values_list("id", "queue"):
+    for job_id, queue in _unsent(queues, timezone.now() - RESEND):
         _send(job_id, queue)
+
+
+@prepared.select
+def _unsent(queues: Sequence[str], since: datetime) -> QuerySet[Job, Any]:
+    waiting = Job.objects.filter(Q(sent=None) | Q(sent__lt=since), state=Job.State.QUEUED)
+    return waiting.filter(queue__in=queues).order_by("routine", "id").values_list("id", "queue")
 
 
 def forget_sent(queues: Sequence[str]) -> None:
@@ -207,6 +211,7 @@ class _Pulse(threading.Thread):
             try:
                 beat = self.row.update(heartbeat=timezone.now(), progress=self._fraction)
                 self._wanted = bool(beat)
+                statistics.refresh()  # here, because it is jobs that make a table grow fast
             except Error:
                 connection.close()
         connection.close()

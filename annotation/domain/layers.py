@@ -3,20 +3,32 @@
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_path_name
-from annotation.models import Batch, Layer, LayerChange, Project, User
+from annotation.models import Batch, Layer, LayerChange, Project, User, prepared
 from tagging.errors import InputError
 
 MAIN_BATCH = "Main"
 
 
+def of_project(project: Project) -> list[Layer]:
+    layers = _layers(project)
+    for layer in layers:
+        layer.project = project
+    return layers
+
+
+@prepared.select
+def _layers(project: Project) -> QuerySet[Layer]:
+    return Layer.objects.filter(project=project)
+
+
 def find(project: Project, name: str | None) -> Layer:
     """The named layer or, with no name, the project's only one."""
-    layers = list(project.layers.all())
+    layers = of_project(project)
     matching = [layer for layer in layers if name in (None, layer.name)]
     if len(matching) == 1:
         return matching[0]

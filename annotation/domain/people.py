@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
-from annotation.models import ApiToken, Identity, Membership, Project, Role, User
+from annotation.models import ApiToken, Identity, Membership, Project, Role, User, prepared
 from tagging import limits
 from tagging.errors import InputError
 
@@ -123,8 +123,12 @@ def revoke_token(token: ApiToken) -> None:
 
 
 def holder_of(token: str) -> User | None:
-    holders = User.objects.filter(tokens__digest=digest(token), is_active=True)
-    return next(iter(holders), None)
+    return next(iter(_holders(digest(token))), None)
+
+
+@prepared.select
+def _holders(hashed: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=hashed, is_active=True)
 
 
 def check_active(user: User) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.domain import agreement, jobs, tasks
 from annotation.domain.routines import Routine
-from annotation.models import Annotation, Decision, GoldSpan, Job, Layer, Task
+from annotation.models import Annotation, Conflict, Decision, GoldSpan, Job, Layer, Task, prepared
 
 DAYS_KEPT = 28
 DAYS_OF_PACE = 7
@@ -64,9 +64,20 @@ class TimeLeft(msgspec.Struct):
 
 
 def counts(layer: Layer) -> Counts:
-    states = _tally(layer.tasks.all(), "state")
+    states = Counter(dict(_states(layer)))
+    conflicts = dict(_open_conflicts(layer)).get(layer.id, 0)
     by_state = {state: states[state] for state in Task.State.values}
-    return Counts(states.total(), **by_state, conflicts=layer.conflicts.filter(open=True).count())
+    return Counts(states.total(), **by_state, conflicts=conflicts)
+
+
+@prepared.select
+def _states(layer: Layer) -> QuerySet[Task, Any]:
+    return _grouped(Task.objects.filter(layer=layer), "state")
+
+
+@prepared.select
+def _open_conflicts(layer: Layer) -> QuerySet[Conflict, Any]:
+    return _grouped(Conflict.objects.filter(layer=layer, open=True), "layer")
 
 
 def activity(layer: Layer) -> Activity | None:
@@ -139,7 +150,11 @@ def _by_day(rows: QuerySet[Any], column: str, since: datetime) -> Counter[date]:
 
 
 def _tally(rows: QuerySet[Any], column: str) -> Counter[Any]:
-    return Counter(dict(rows.values_list(column).annotate(count=Count("*"))))
+    return Counter(dict(_grouped(rows, column)))
+
+
+def _grouped(rows: QuerySet[Any], column: str) -> QuerySet[Any, Any]:
+    return rows.values_list(column).annotate(count=Count("*"))
 
 
 COUNTING = Routine(count_activity, rest=timedelta(seconds=2), patience=20)

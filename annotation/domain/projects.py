@@ -4,6 +4,7 @@ from typing import Annotated
 
 import msgspec
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 from msgspec import UNSET, UnsetType
 
@@ -11,7 +12,7 @@ from annotation.domain import segments
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
-from annotation.models import Project, User
+from annotation.models import Project, User, prepared
 from tagging.errors import InputError
 
 
@@ -31,8 +32,13 @@ def named(name: str) -> Project | None:
     """The project with this slug or name. One that was renamed keeps its slug."""
     if "\0" in name:  # PostgreSQL cannot even look for it
         return None
+    return next(iter(_with(slug=slug_of(name)) or _with(name=name)), None)
+
+
+@prepared.select
+def _with(**column: str) -> QuerySet[Project]:
     found = Project.objects.select_related("tokenization__normalization")
-    return next(iter(found.filter(slug=slug_of(name))), None) or found.filter(name=name).first()
+    return found.filter(**column).order_by("id")
 
 
 def find(name: str) -> Project:

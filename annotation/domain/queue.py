@@ -1,6 +1,7 @@
 """Handing out tasks. A task has a place for each annotator it wants, and a draft leases one."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.core.cache import cache
 from django.db import IntegrityError, transaction
@@ -9,7 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.domain import checks, members
-from annotation.models import Annotation, Batch, Layer, Task, User
+from annotation.models import Annotation, Batch, Layer, Task, User, prepared
 
 LEASE = timedelta(minutes=30)  # from the last save
 CANDIDATES = 32  # tried in turn, for when many people ask at once
@@ -38,9 +39,10 @@ def next_annotation(*, layer: Layer, user: User, after: int | None = None) -> An
     return None
 
 
-def batches_for(layer: Layer, user: User) -> list[Batch]:
+@prepared.select
+def batches_for(layer: Layer, user: User) -> QuerySet[Batch]:
     """The batches that the person may work on now, the most urgent first."""
-    return list(layer.batches.filter(Q(people=None) | Q(people=user), paused=False))
+    return Batch.objects.filter(Q(people=None) | Q(people=user), layer=layer, paused=False)
 
 
 def waiting_for(layer: Layer, user: User) -> int:
@@ -85,14 +87,22 @@ def _rechecks(layer: Layer, user: User) -> QuerySet[Annotation]:
     return _own(layer, user).filter(recheck__gt=0, state=Annotation.State.SUBMITTED)
 
 
+@prepared.select
+def _draft_ids(layer: Layer, user: User, batches: list[Batch]) -> QuerySet[Annotation, Any]:
+    return _drafts(layer, user, batches).values_list("id")
+
+
+@prepared.select
+def _next_recheck(layer: Layer, user: User, after: int) -> QuerySet[Annotation, Any]:
+    return _rechecks(layer, user).filter(id__gt=after).order_by("id").values_list("id")[:1]
+
+
 def _oldest_unfinished(
     layer: Layer, user: User, batches: list[Batch], after: int
 ) -> Annotation | None:
     # Drafts are few. Sorting them here keeps the database from walking all work in id order.
-    ids = [pk for pk in _drafts(layer, user, batches).values_list("id", flat=True) if pk > after]
-    ids += (
-        _rechecks(layer, user).filter(id__gt=after).order_by("id").values_list("id", flat=True)[:1]
-    )
+    rows = _draft_ids(layer, user, batches) + _next_recheck(layer, user, after)
+    ids = [pk for (pk,) in rows if pk > after]
     if not ids:
         return None
     found = Annotation.objects.select_related("task__document", "task__batch").get(id=min(ids))
@@ -124,9 +134,14 @@ def _free(batch: Batch) -> QuerySet[Task]:
     return Task.objects.filter(batch=batch, places__gt=0).order_by("position", "id")
 
 
+@prepared.select
+def _head(batch: Batch, user: User) -> QuerySet[Task, Any]:
+    return _free(batch).annotate(seen=_seen_by(user)).values_list("id", "seen")[:HEAD]
+
+
 def _candidates(batch: Batch, user: User) -> list[int]:
     """Free tasks that the person has not had, in the batch's order."""
-    head = list(_free(batch).annotate(seen=_seen_by(user)).values_list("id", "seen")[:HEAD])
+    head = _head(batch, user)
     found = [pk for pk, seen in head if not seen]
     if found or len(head) < HEAD:
         return found[:CANDIDATES]
@@ -155,19 +170,27 @@ def _count_free(batch: Batch, user: User) -> int:
     return max(0, free.count() - Annotation.objects.filter(theirs, annotator=user).count())
 
 
-def _take_place(task_id: int, **pinned: object) -> bool:
-    free = Task.objects.filter(id=task_id, places__gt=0)
-    return bool(free.update(places=F("places") - 1, **pinned))
+@prepared.update
+def _take_place(task_id: int, pin: int | None = None) -> prepared.Update:
+    """With `pin`, the task keeps that tokenization, unless it has one of its own."""
+    kept = Coalesce("tokenization", pin, output_field=BigIntegerField())
+    pinned = {} if pin is None else {"tokenization": kept}
+    return Task.objects.filter(id=task_id, places__gt=0), {"places": F("places") - 1, **pinned}
+
+
+@prepared.select
+def _to_serve(task_id: int) -> QuerySet[Task]:
+    return Task.objects.select_related("document", "batch").filter(id=task_id)
 
 
 def _claim(layer: Layer, task_id: int, user: User) -> Annotation | None:
     # Once a token layer's task is in someone's hands, its tokens no longer follow the project.
-    pinned = Coalesce("tokenization", layer.project.tokenization_id, output_field=BigIntegerField())
+    pin = layer.project.tokenization_id if layer.token_tags else None
     try:
         with transaction.atomic():
-            if not _take_place(task_id, **({"tokenization": pinned} if layer.token_tags else {})):
+            if not _take_place(task_id, pin):
                 return None
-            task = Task.objects.select_related("document", "batch").get(id=task_id)
+            (task,) = _to_serve(task_id)
             task.layer = layer
             return Annotation.objects.create(
                 task=task, annotator=user, version=layer.version, leased_until=lease_end()

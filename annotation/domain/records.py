@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from annotation.domain import evidence, gold, segments
 from annotation.domain.jobs import Progress
-from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, bulk
+from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, bulk, prepared
 from annotation.models.snapshot import snapshot
 from tagging.records import Record, Work
 from tagging.spans import Span
@@ -136,9 +136,14 @@ def work_on(
 
 def suggestions_for(layer: Layer, task_ids: Collection[int]) -> dict[int, list[Span]]:
     """Each task's newest suggestions, where it has any."""
-    rows = Suggestion.objects.filter(task_id__in=task_ids).order_by("id")
-    newest = dict(rows.values_list("task_id", "spans"))
+    newest = dict(_suggested(task_ids))
     return {pk: layer.label_set.unpack(spans) for pk, spans in newest.items()}
+
+
+@prepared.select
+def _suggested(task_ids: Collection[int]) -> QuerySet[Suggestion, tuple[int, str]]:
+    rows = Suggestion.objects.filter(task_id__in=task_ids).order_by("id")
+    return rows.values_list("task_id", "spans")
 
 
 def _unasked(layer: Layer, row: Any, record: Record) -> tuple[str, ...]:

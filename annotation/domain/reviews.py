@@ -1,6 +1,7 @@
 """Whole documents that wait for an adjudicator: to be read, or because something was flagged."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
@@ -9,7 +10,7 @@ from django.utils import timezone
 from annotation.domain import access, evidence, gold
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.models import Annotation, GoldSpan, Layer, Task, User
+from annotation.models import Action, Annotation, Decision, GoldSpan, Layer, Task, User, prepared
 from tagging.errors import InputError
 
 APPROVED = "task:approved"
@@ -67,10 +68,17 @@ def approve(*, task: Task, by: User, revision: int | None = None) -> None:
 
 def notice_change(task: Task) -> None:
     """Flag a task whose annotations change after adjudication. One that was read is read again."""
-    was_read = task.actions.filter(verb=APPROVED, data__read=True).exists()
-    if was_read or task.decisions.filter(undone=False).exists():
+    ((was_read, was_decided),) = _adjudicated(task.id)
+    if was_read or was_decided:
         Task.objects.filter(id=task.id).update(flagged=True, **{"review": True} if was_read else {})
         log(CHANGED, by=None, layer=task.layer, task_id=task.id)
+
+
+@prepared.select
+def _adjudicated(task_id: int) -> QuerySet[Task, Any]:
+    read = Action.objects.filter(task=task_id, verb=APPROVED, data__read=True)
+    decided = Decision.objects.filter(task=task_id, undone=False)
+    return Task.objects.filter(id=task_id).values_list(Exists(read), Exists(decided))
 
 
 @transaction.atomic

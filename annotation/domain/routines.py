@@ -9,10 +9,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.domain import actions, jobs
-from annotation.models import Job, Layer
+from annotation.models import Action, Job, Layer
+
+LARGE = 2000  # tasks in a layer
+LULL = timedelta(seconds=30)  # in which nobody has done anything, in any project
+LONGEST_WAIT = timedelta(minutes=10)  # for one
 
 
 def go_on(job: Job) -> None:
@@ -27,6 +32,7 @@ class Routine:
     rest: timedelta = timedelta(seconds=1)  # between runs, at least
     # It also rests this many times as long as it ran, so a large layer cannot hog a worker.
     patience: float = 4
+    waits_for_lull: bool = False  # on a large layer, where it would slow what people wait for
     needed: Callable[[Layer], bool] = lambda layer: True
 
     def latest(self, layer: Layer) -> Job | None:
@@ -38,6 +44,8 @@ class Routine:
 
     def start_if_due(self, layer: Layer, job: Job | None, change: int) -> None:
         if job and (job.active or job.seen >= change or not self._has_rested(job)):
+            return
+        if self.waits_for_lull and _should_wait(layer, job):
             return
         if not self._is_needed(layer, job):
             if job:
@@ -54,8 +62,7 @@ class Routine:
             jobs.start(job)
 
     def _is_needed(self, layer: Layer, job: Job | None) -> bool:
-        unseen = layer.actions.filter(id__gt=job.seen if job else 0)
-        if self.after and not unseen.filter(verb__in=self.after).exists():
+        if self.after and not _unseen(layer, job).filter(verb__in=self.after).exists():
             return False
         return self.needed(layer)
 
@@ -64,3 +71,14 @@ class Routine:
             return True
         rest = max(self.rest, (job.finished - job.started) * self.patience)
         return timezone.now() >= job.finished + rest
+
+
+def _unseen(layer: Layer, job: Job | None) -> QuerySet[Action]:
+    return actions.changes(layer).filter(id__gt=job.seen if job else 0)
+
+
+def _should_wait(layer: Layer, job: Job | None) -> bool:
+    if not layer.tasks.all()[LARGE:].exists():
+        return False
+    now, newest, oldest = timezone.now(), Action.objects.last(), _unseen(layer, job).first()
+    return bool(newest and oldest and now < min(newest.time + LULL, oldest.time + LONGEST_WAIT))

@@ -17,6 +17,7 @@ from annotation.models import (
     Task,
     Tokenization,
     bulk,
+    prepared,
 )
 from annotation.models.packing import to_json
 from tagging.records import Record
@@ -72,8 +73,13 @@ def sources_in(
 
 
 def stored(tokenization: Tokenization, document_ids: Collection[int]) -> dict[int, Segments]:
+    return {pk: _stored.decode(row) for pk, row in _rows(tokenization, document_ids)}
+
+
+@prepared.select
+def _rows(tokenization: Tokenization, document_ids: Collection[int]) -> QuerySet[Any, Any]:
     rows = Segmentation.objects.filter(tokenization=tokenization, document_id__in=document_ids)
-    return {pk: _stored.decode(row) for pk, row in rows.values_list("document_id", "segments")}
+    return rows.values_list("document_id", "segments")
 
 
 def of_documents(tokenization: Tokenization, sources: Mapping[int, Source]) -> dict[int, Segments]:

@@ -199,6 +199,7 @@ ROUTINE = Routine(
     find_inconsistent,
     rest=timedelta(minutes=1),
     patience=20,
+    waits_for_lull=True,
     needed=lambda layer: layer.tasks.filter(state=Task.State.DONE).exists(),
 )
 ROUTINES = [ROUTINE]

@@ -115,19 +115,6 @@ def delete(model: type[models.Model], ids: Sequence[int]) -> None:
             cursor.executemany(sql, [(pk,) for pk in ids])
 
 
-def analyze_new(*tables: type[models.Model]) -> None:
-    """Until PostgreSQL has measured a table, up to a minute late, it scans it for a list of ids."""
-    if connection.vendor != "postgresql":
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT relname FROM pg_class WHERE oid = ANY(%s::regclass[]) AND reltuples < 1000",
-            [[table._meta.db_table for table in tables]],
-        )
-        for (name,) in cursor.fetchall():
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {name}")
-
-
 def _as_one(values: Any) -> Any:
     """Plain ids as one expression. Django would prepare each apart, a third of an export's time."""
     plain = isinstance(values, list | set | dict | KeysView) and set(map(type, values)) == {int}

@@ -3,6 +3,7 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 
+from annotation.models import prepared
 from annotation.models.packing import LabelSet
 from annotation.models.people import User
 from annotation.models.projects import Project
@@ -49,7 +50,10 @@ class Layer(models.Model):
     @cached_property
     def label_set(self) -> LabelSet:
         """Read once for this object. Whoever changes a label calls `forget_labels`."""
-        return LabelSet(list(self.labels.all()))
+        labels = _labels_of(self)
+        for label in labels:
+            label.layer = self
+        return LabelSet(labels)
 
     def forget_labels(self) -> None:
         self.__dict__.pop("label_set", None)
@@ -95,6 +99,11 @@ class Label(models.Model):
         return version < self.since or any(
             not version or start <= version < end for start, end in self.gaps
         )
+
+
+@prepared.select
+def _labels_of(layer: Layer) -> models.QuerySet[Label]:
+    return Label.objects.filter(layer=layer)
 
 
 class LayerChange(models.Model):

@@ -1,5 +1,6 @@
 """`goldspan serve`: the web processes and, without Redis, the embedded workers."""
 
+import gc
 import logging
 import os
 import resource
@@ -77,6 +78,7 @@ def serve(listener: socket.socket, *, processes: int, on_ready: Callable[[], Non
     connection.close()
     presence.expect(Job.Queue.values)
     lifeline, held = os.pipe()
+    gc.freeze()  # so that no process walks through all that again, or copies it
     web = os.fork()
     if web == 0:
         try:
@@ -136,4 +138,5 @@ def _queues_to_work() -> list[str]:
 
 def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "annotation", "worker", "--queue", queue]
-    return subprocess.Popen([*command, "--parent", str(os.getpid())], start_new_session=True)
+    # Not a session of its own: Linux would give that an equal share of the cores, however nice.
+    return subprocess.Popen([*command, "--parent", str(os.getpid())], process_group=0)

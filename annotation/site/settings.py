@@ -83,12 +83,18 @@ DATABASES: dict[str, Any] = {
     }
 }
 DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
-if _url:  # PostgreSQL can take ten times as long to compile a query as to run it
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
-    DATABASES["default"]["OPTIONS"].setdefault("connect_timeout", 5)
+if _url:
+    DATABASES["default"]["OPTIONS"] = {
+        "options": "-c jit=off",  # compiling a query can take ten times as long as running it
+        "connect_timeout": 5,
+        "prepare_threshold": 2,  # runs of a query in models/prepared.py, before its plan is kept
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "annotation.User"
+AUTHENTICATION_BACKENDS = ["annotation.site.sessions.Backend"]
+SESSION_ENGINE = "annotation.site.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

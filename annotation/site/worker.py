@@ -1,5 +1,6 @@
 """A worker process: a solo Celery worker, and a thread that feeds it from the Job table."""
 
+import itertools
 import logging
 import os
 import threading
@@ -20,6 +21,7 @@ from annotation.site.celery import app
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 1.0
+THOROUGH_EVERY = 20  # sweeps
 # Without Redis nothing else can tell the worker of a new job, so it looks often.
 FEED_SECONDS = SWEEP_SECONDS if settings.REDIS_URL else 0.05
 
@@ -68,12 +70,12 @@ def _announce() -> None:
 
 
 def _feed(queues: Sequence[str], parent: int | None) -> None:
-    swept = 0.0
+    swept, sweeps = 0.0, itertools.count()
     while parent in (None, os.getppid()):
         try:
             if time.monotonic() - swept >= SWEEP_SECONDS:
                 swept = time.monotonic()
-                sweep.sweep()
+                sweep.sweep(thorough=next(sweeps) % THOROUGH_EVERY == 0)
             jobs.send_waiting(queues)
         except Exception:
             logger.exception("The sweep failed, and will be tried again.")

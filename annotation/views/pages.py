@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotation.domain import access, projects
+from annotation.domain import access, layers, projects
 from annotation.models import Layer, Role, User
 
 View = Callable[..., HttpResponseBase]
@@ -44,7 +44,8 @@ def page(role: Role) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: PageRequest, slug: str, layer: str, **more: Any) -> HttpResponseBase:
             project = projects.named(slug)
-            found = project and project.layers.filter(name=layer).first()
+            known = layers.of_project(project) if project else []
+            found = next((each for each in known if each.name == layer), None)
             if not found:
                 raise Http404
             request.role = access.require(request.user, found.project_id, role)

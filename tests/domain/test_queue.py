@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.domain import annotations, layers, queue
-from annotation.models import Annotation, Task
+from annotation.models import Annotation, Task, prepared
 from tagging.spans import Span
 from tests.building import add, annotate, make_layer, member
 
@@ -88,6 +88,7 @@ def test_an_untouched_draft_is_not_given_back_once_another_has_the_task(single):
 
 def test_someone_far_ahead_of_their_partner_gets_every_task_once(layer, monkeypatch):
     monkeypatch.setattr(queue, "HEAD", 3)
+    monkeypatch.setattr(queue, "_head", prepared.select(queue._head.__wrapped__))  # under it
     add(layer, *(f"note {number}" for number in range(9)))
     a, b, c = (member(layer, name) for name in "abc")
     texts = [annotate(layer, a).task.document.text for _ in range(4)]

@@ -13,15 +13,9 @@ from annotation.domain.importing import storing, successors
 from annotation.domain.importing.admission import Admission, Admitted, Known, marked
 from annotation.domain.importing.request import ImportOptions, Interpreter
 from annotation.models import (
-    Annotation,
-    Conflict,
-    Document,
-    GoldSpan,
     Job,
     Layer,
     Project,
-    Task,
-    bulk,
 )
 from tagging.errors import InputError
 from tagging.formats import Entry, Rejection
@@ -30,7 +24,6 @@ from tagging.splits import HELD
 # A batch is one transaction, and short enough that nobody's save waits long behind it.
 BATCH_RECORDS = 500
 BATCH_CHARACTERS = 250_000
-LARGE_FROM = 4  # batches
 SPAN_COST = 40  # storing a span takes about as long as this many characters
 
 
@@ -74,12 +67,10 @@ class Run:
         self._file_order: dict[str, int] = {}
 
     def take(self, items: Iterable[Entry | Rejection]) -> Report:
-        for number, batch in enumerate(self._batches(items)):
+        for batch in self._batches(items):
             with transaction.atomic():
                 self._take_batch(batch)
                 transaction.set_rollback(self.options.dry_run)
-            if number == LARGE_FROM and not self.options.dry_run:
-                bulk.analyze_new(Document, Task, Annotation, GoldSpan, Conflict)
         self.report.kept = dict(self._kept)
         for remarks in (self.report.rejected, self.report.adjusted):
             remarks.sort(key=lambda remark: (self._file_order[remark.file], remark.line))

@@ -85,6 +85,7 @@ export class Desk extends EventTarget {
   }
 
   submit() {
+    if (this.task.state !== "submitted") this.dispatchEvent(new Event("submitted"));
     this.#finish();
     this.save(true);
     this.#advance();

@@ -3,6 +3,8 @@
 import { api } from "../api.js";
 import { byId } from "../dom.js";
 
+const TRUSTED = 60_000; // ms for which the page counts by itself, before it asks the server again
+
 const duration = (seconds) =>
   seconds < 100 ? `${Math.max(1, Math.round(seconds))} s` : `${Math.round(seconds / 60)} min`;
 
@@ -10,25 +12,24 @@ const duration = (seconds) =>
 export function showPace({ project, layer }, desk) {
   const badge = document.querySelector(".screens [aria-current] .count");
   let left = Number(badge?.textContent.replace(/\D/g, "") ?? 0);
-  let today = 0;
+  let [today, each, asked] = [0, null, 0];
 
   const draw = () => {
+    if (today) byId("pace").textContent = `${today} today${each ? ` · ${duration(each)} each` : ""}`;
     byId("progress").value = today / (today + left || 1);
     if (!badge) return;
     badge.textContent = left.toLocaleString("en");
     badge.hidden = !left;
   };
   const refresh = async () => {
+    asked = Date.now();
     const since = new Date(new Date().setHours(0, 0, 0, 0)).toISOString();
     const query = new URLSearchParams({ layer: layer.name, since });
     const pace = await api("GET", `projects/${encodeURIComponent(project)}/my-pace?${query}`).catch(
       () => null,
     );
     if (!pace) return;
-    today = pace.submitted;
-    if (today)
-      byId("pace").textContent =
-        `${today} today${pace.seconds_each ? ` · ${duration(pace.seconds_each)} each` : ""}`;
+    [today, each] = [pace.submitted, pace.seconds_each];
     draw();
   };
 
@@ -37,8 +38,11 @@ export function showPace({ project, layer }, desk) {
     left = Math.max(0, count);
     draw();
   };
+  desk.addEventListener("submitted", () => (today += 1));
   desk.addEventListener("finished", () => leave(left - 1));
   desk.addEventListener("update", () => !desk.task && desk.idle === "done" && leave(0));
-  desk.outbox.addEventListener("saved", ({ detail }) => detail.work?.submit && refresh());
+  desk.outbox.addEventListener("saved", ({ detail }) => {
+    if (detail.work?.submit && (!each || Date.now() - asked > TRUSTED)) refresh();
+  });
   refresh();
 }
