@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from tagging.records import Record
 from tagging.spans import Offsets, Ranged, Span
+from tagging.text.normalization import form_of
 
 
 class TokenIndex:
@@ -42,7 +43,10 @@ class Aligned:
         if misfits := [span for span in spans if not self.index.fits(span)]:
             word_at = dict(zip(self.tokens, self.words, strict=True))
             self.tokens = _cut(record.text, self.tokens, misfits)
-            self.words = [word_at.get((s, e)) or record.text[s:e] for s, e in self.tokens]
+            self.words = [
+                word_at.get((s, e)) or form_of(record.text[s:e], record.normalization)
+                for s, e in self.tokens
+            ]
             self.index = TokenIndex(self.tokens)
         # Each span's tokens and each sentence's, as (first, one after the last).
         self.ranges = [self.index.touching(span.start, span.end) for span in spans]

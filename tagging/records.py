@@ -51,6 +51,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     tokens: list[Offsets] | None = None
     sentences: list[Offsets] | None = None  # code-point ranges, each of whole tokens
     forms: list[str] | None = None  # the tokens as normalized, where that changed any
+    normalization: tuple[str, ...] = ()  # the steps that gave those forms
     token_tags: bool = False  # the spans are one tag a token, such as parts of speech
     spans: list[Span] | None = None  # gold: None is "not annotated", [] is "no entities"
     unasked: tuple[str, ...] = ()  # labels that the gold says nothing about

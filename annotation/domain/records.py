@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from annotation.domain import evidence, gold, segments
 from annotation.domain.jobs import Progress
@@ -15,7 +15,6 @@ from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization,
 from annotation.models.snapshot import snapshot
 from tagging.records import Record, Work
 from tagging.spans import Span
-from tagging.text.segmentation import Segments
 
 _COLUMNS = (
     *("id", "state", "wanted", "imported", "base_version", "unasked", "tokenization_id"),
@@ -73,7 +72,6 @@ def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> 
     records = {}
     for row in rows:
         done = row.state == Task.State.DONE
-        found = segmented.get(row.id)
         record = Record(
             id=row.document__external_id,
             text=row.document__text,
@@ -82,9 +80,7 @@ def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> 
             split=row.document__split,
             predecessor=row.document__predecessor__external_id or "",
             meta=msgspec.json.decode(row.document__meta),
-            tokens=found.tokens if found else None,
-            sentences=found.sentences if found else None,
-            forms=found.forms if found else None,
+            **segmented.get(row.id, {}),
             token_tags=layer.token_tags,
             spans=list(settled[row.id]) if done else None,
             derived=done and not row.imported,
@@ -155,7 +151,8 @@ def _unasked(layer: Layer, row: Any, record: Record) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
-def _segments(layer: Layer, rows: list[Any]) -> dict[int, Segments]:
+def _segments(layer: Layer, rows: list[Any]) -> dict[int, dict[str, Any]]:
+    """The fields of each task's record that its tokenization gives."""
     found = {}
     for pinned in {row.tokenization_id for row in rows}:
         tokenization = Tokenization.objects.get(id=pinned) if pinned else layer.project.tokenization
@@ -165,5 +162,8 @@ def _segments(layer: Layer, rows: list[Any]) -> dict[int, Segments]:
             for row in alike
         }
         by_document = segments.of_documents(tokenization, sources)
-        found.update({row.id: by_document[row.document_id] for row in alike})
+        for row in alike:
+            each = by_document[row.document_id]
+            steps = tuple(tokenization.normalization.steps) if each.forms else ()
+            found[row.id] = asdict(each) | {"normalization": steps}
     return found

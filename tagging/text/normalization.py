@@ -143,3 +143,13 @@ def normalize(text: str, steps: Sequence[str]) -> Normalized:
         if len(applied.starts) > 1:
             maps.append(applied)
     return Normalized(text, maps)
+
+
+def form_of(word: str, steps: Sequence[str]) -> str:
+    """A token as normalized."""
+    if not steps:
+        return word
+    form = normalize(word, steps).text
+    # NFKC can bring spaces in, and a token must never vanish or fill two columns of a file.
+    space = " " if len(word.split()) > 1 else ""
+    return space.join(form.split()) or word

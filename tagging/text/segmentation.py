@@ -2,18 +2,18 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tagging.errors import InputError
 from tagging.records import Record
 from tagging.spans import Offsets
 from tagging.text import graphemes
-from tagging.text.normalization import STEPS, normalize
+from tagging.text.normalization import STEPS, form_of, normalize
 from tagging.text.sentences import find_sentences, starting_at
 from tagging.text.words import word_tokenizer
 
@@ -102,7 +102,7 @@ class Segmenter:
             raise InputError(f"The tokenizer's settings cannot be used: {error}.") from None
         self.steps = tuple(normalize)
         self.tokenizer = tokenizer
-        self._form = lru_cache(maxsize=100_000)(self._normal_form)
+        self._form = lru_cache(maxsize=100_000)(partial(form_of, steps=self.steps))
         self._abbreviations = checked.stems()
         self._tokenize = TOKENIZERS[tokenizer].build(checked)
 
@@ -143,16 +143,11 @@ class Segmenter:
         forms = list(map(self._form, words))
         return None if forms == words else forms
 
-    def _normal_form(self, word: str) -> str:
-        form = normalize(word, self.steps).text
-        # NFKC can bring spaces in, and a token must never vanish or fill two columns of a file.
-        space = " " if len(word.split()) > 1 else ""
-        return space.join(form.split()) or word
-
     def record(self, record: Record) -> Record:
         """The record with its tokens, sentences and forms filled in."""
         found = self.segment(record.text, record.tokens, record.sentences)
-        return replace(record, tokens=found.tokens, sentences=found.sentences, forms=found.forms)
+        steps = self.steps if found.forms else ()
+        return replace(record, **asdict(found), normalization=steps)
 
 
 def _check_name(kind: str, name: str, known: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from annotation.models import Document, Role, Task
 from tagging.errors import InputError
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member, records_of, run_jobs
+from tests.datasets import note, tagged
 
 OSLO = {"text": "In Oslo, ﬁne.", "spans": [{"start": 3, "end": 7, "label": "LOC"}]}
 TAGGED = {
@@ -133,3 +134,9 @@ def test_only_an_admin_of_the_installation_names_a_tokenizer_to_load(layer):
     admin = api_for(member(layer, "admin", Role.ADMIN))
     sample = {"text": "a", "subwords": "some/folder"}
     assert admin.post("/api/v1/projects/notes/text/playground", sample).status_code == 403
+
+
+def test_a_token_that_a_span_splits_is_normalized_like_the_others(layer):
+    add(layer, note("Straße: Oslo\u2019s Mayor", (8, 12, "LOC")))
+    retokenize(layer, tokenizer="whitespace", normalize=["casefold", "quotes"])
+    assert tagged(layer) == "strasse:/O oslo/B-LOC 's/O mayor/O"
