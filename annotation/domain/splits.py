@@ -92,6 +92,10 @@ class Placer:
         self._looked_up = {""}
 
     def place(self, project: Project, records: Sequence[Record]) -> Sequence[Record]:
+        if (named := {each.group for each in records if each.split} - {""}) and last_made(project):
+            # A frozen split outranks the one that a file names for a late document.
+            known = set(project.documents.filter(group__in=named).values_list("group", flat=True))
+            records = [replace(each, split="") if each.group in known else each for each in records]
         members = [Member(at, each.group, each.time, each.split) for at, each in enumerate(records)]
         placed = {}
         if arriving := [member for member in members if not member.split]:

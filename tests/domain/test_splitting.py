@@ -95,3 +95,11 @@ def test_the_report_finds_leaks_and_an_export_can_leave_them_out(layer):
     assert not leaks.is_stale(layer, latest)
     add(layer, "more")
     assert leaks.is_stale(layer, latest)
+
+
+def test_a_late_note_follows_its_claim_whatever_split_its_file_names(claims):
+    report = add(claims, claim(9, 29, "late"), claim(0, 29, "same"), split="train")
+    assert (split_of("late"), split_of("same")) == ("test", "train")
+    assert [(each["line"], each["reason"]) for each in report["adjusted"]] == [
+        (1, "“late” follows its group to test, not train.")
+    ]

@@ -149,6 +149,12 @@ class Run:
         new = [each for each in taken if each.known is None]
         placed = self._placer.place(layer.project, [each.record for each in new])
         for each, record in zip(new, placed, strict=True):
+            if each.record.split not in ("", record.split):
+                entry = entries[ids.index(record.id or "")]
+                note = (
+                    f"“{record.id}” follows its group to {record.split}, not {each.record.split}."
+                )
+                self.report.adjusted.append(Rejection(entry.file, entry.line, note))
             each.record = record
             self.report.held += record.split == HELD
         storing.store(layer, taken, self.job)
