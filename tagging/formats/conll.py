@@ -91,7 +91,8 @@ def read_tagged_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[Pair]
     source = Source(path, ReadOptions(encoding=encoding))
     source.check_byte_order_mark()
     layout = layout_of(source)
-    if layout.width < layout.token + 3:
+    in_columns = source.suffix not in _OTHERS and not source.samples and layout.regular >= 0.6
+    if not in_columns or layout.width < layout.token + 3:
         raise InputError(
             f"{source.name} needs a token, a gold tag and a predicted tag on each line. If the "
             "predictions are in another file, name both."

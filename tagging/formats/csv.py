@@ -56,7 +56,8 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         notes = []
         for (sheet, top), heading in zip(tops, headings, strict=True):
             if not any(each.roles for each in headings):
-                yield source.reject(heading.line, _on(sheet, top[0].fault or heading.unclear))
+                line = heading.line if top[0].fault else 0  # no row of it can be read
+                yield source.reject(line, _on(sheet, top[0].fault or heading.unclear))
             elif not heading.roles:
                 notes.append(f"Passed over the sheet “{sheet.name}”: it has no column of text.")
         for (sheet, _), heading in zip(tops, headings, strict=True):

@@ -76,3 +76,8 @@ def test_documents_without_gold_are_counted(scored):
 def test_nothing_is_skipped_silently(scored, gold, predicted, message):
     with pytest.raises(InputError, match=message):
         scored(gold, predicted)
+
+
+def test_one_file_of_json_is_not_scored_as_columns(scored):
+    with pytest.raises(InputError, match="name both"):
+        scored([OSLO])
