@@ -69,7 +69,7 @@ def options_from(chosen: Mapping[str, Any], default_format: Callable[[], str]) -
     given = {name: value for name, value in chosen.items() if value}
     try:
         if "format" not in given:
-            given["format"] = "huggingface" if "tokenizer" in given else default_format()
+            given["format"] = default_format()
         if strange := given.get("filters", {}).keys() - set(Filters.__struct_encode_fields__):
             known = ", ".join(Filters.__struct_encode_fields__)
             raise InputError(f"“{min(strange)}” is no filter. The filters are: {known}.")

@@ -37,7 +37,7 @@ def command(project: str, output: str, **chosen: Any) -> Outcome:
     open_database()
     from annotation.domain import exports, layers, projects
 
-    options = options_from(chosen, lambda: format_for(output))
+    options = options_from(chosen, lambda: format_for(output, subwords=bool(chosen["tokenizer"])))
     layer = layers.find(projects.find(project), options.layer)
     with TemporaryDirectory() as scratch:
         piped = Path(scratch, "export" + FORMATS[options.format].extension)

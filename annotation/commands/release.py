@@ -53,7 +53,8 @@ def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outc
     one_file = _format_named_by(output)
     chosen["format"] = chosen["format"] or one_file
     layer = layers.find(projects.find(project), chosen["layer"])
-    options = options_from(chosen, lambda: "conllu" if layer.token_tags else "conll")
+    by_words = "conllu" if layer.token_tags else "conll"
+    options = options_from(chosen, lambda: "huggingface" if chosen["tokenizer"] else by_words)
     again = layer.releases.filter(name=name).exists()
     if not again:
         run_job(releases.new_job(layer=layer, name=name, options=options))

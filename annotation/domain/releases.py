@@ -189,7 +189,7 @@ def _describe(
         "spans": sum(each.spans for each in reports),
         "held": selection.held,
         "leaks": selection.leaks,
-        "lost": dict(sum((Counter(each.lost) for each in reports), Counter())),
+        "lost": dict(sum((Counter(each.lost) for each in reports), selection.lost)),
         "contract": describing.contract(layer),
         "policies": msgspec.to_builtins(msgspec.structs.asdict(selection.options))
         | {"layer": layer.name},

@@ -15,6 +15,7 @@ from annotation.domain.records import Part
 from annotation.models import Annotation, Layer, Suggestion, Task, User
 from tagging import formats
 from tagging.errors import InputError
+from tagging.formats.writing import writer_for
 from tagging.records import Record
 from tagging.splits import HELD
 
@@ -67,9 +68,12 @@ class Selection:
     def __init__(self, layer: Layer, options: ExportOptions, *, for_release: bool = False) -> None:
         self.layer, self.options = layer, options
         self._format = formats.FORMATS[options.format]
-        self._holds: frozenset[str] = self._format.module.Writer.holds
+        self._holds = writer_for(options.writing()).holds
         self._for_release = for_release
         self.held = self.leaks = 0
+        labels = () if layer.token_tags else layer.label_set.current  # a token is never O
+        self._retired = {label.name for label in labels if label.retired}
+        self.lost: Counter[str] = Counter()
         # For each split, the unfinished documents that were not even read, by their state.
         self.waiting: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -99,19 +103,18 @@ class Selection:
         leaking = set(
             leaks.measure(self.layer)["leave_out"] if self.options.leave_out_leaks else ()
         )
-        if self.options.source == "proposal":
-            proposals.refresh(self.layer)
         for chunk in records.chunks(self.layer, tasks, self._parts(), progress):
             for record in self._from_source(chunk):
                 if record.id in leaking:
                     self.leaks += 1
                 else:
-                    yield record
+                    yield self._without_retired(record)
 
     def report(self, written: formats.Written) -> dict[str, Any]:
         """Call it once the records have been read."""
         report: dict[str, Any] = msgspec.to_builtins(written)
         return report | {
+            "lost": written.lost | self.lost,
             "format": self.options.format,
             "source": self.options.source,
             "unfinished": written.unfinished + sum(each.total() for each in self.waiting.values()),
@@ -119,6 +122,18 @@ class Selection:
             "held": self.held,
             "leaks": self.leaks,
         }
+
+    def _without_retired(self, record: Record) -> Record:
+        """Nobody marks a retired label any more, so later documents would claim to have none."""
+        spans = record.spans or []
+        if not self._retired or self._retired.isdisjoint(span.label for span in spans):
+            return record
+        kept = [span for span in spans if span.label not in self._retired]
+        if "unasked" in self._holds and not self._for_release:  # the native format keeps all work
+            self.lost["the retirement of spans' labels"] += len(spans) - len(kept)
+            return record
+        self.lost["spans of retired labels"] += len(spans) - len(kept)
+        return replace(record, spans=kept)
 
     def _has_spans(self) -> Q:
         source, done = self.options.source, Q(state=Task.State.DONE)

@@ -75,6 +75,8 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
             record = replace(
                 record, id=f"{record.id}#{part}" if record.id and type(part) is int else record.id
             )
+        if type(row.get("group")) in (str, int):
+            record = replace(record, group=str(row.pop("group")))
         rest = {key: value for key, value in row.items() if value not in (None, record.text)}
         kept = {f"key “{shorten(key)}”": 1 for key in rest}
         return source.entry(replace(record, meta=rest, split=split), line, draft.notes, kept)

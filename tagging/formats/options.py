@@ -41,6 +41,10 @@ class WriteOptions(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         target = format_named(self.format)
+        if self.tokenizer:
+            if self.format not in ("huggingface", "conll", "jsonl"):
+                raise InputError("Subwords can be written as huggingface, conll or jsonl.")
+            target = format_named("huggingface")  # its windows are written in each of them
         _check_choice("scheme", self.scheme, SCHEMES)
         _check_choice("overlaps", self.overlaps, OVERLAPS)
         _check_choice("subwords", self.subwords, SUBWORDS)
@@ -58,8 +62,6 @@ class WriteOptions(msgspec.Struct, frozen=True):
             )
         if self.unknown == "drop-sentence" and self.format == "spacy":
             raise InputError("A spaCy document keeps its whole text. Mask what is unknown instead.")
-        if self.tokenizer and self.format != "huggingface":
-            raise InputError("A subword tokenizer needs the format huggingface.")
         if self.subwords != "first" and not self.tokenizer:
             raise InputError("Tags can only be propagated to subwords if a tokenizer is named.")
 

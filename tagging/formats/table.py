@@ -67,9 +67,11 @@ def format_named(name: str) -> Format:
     return FORMATS[name]
 
 
-def format_for(target: str) -> str:
+def format_for(target: str, *, subwords: bool = False) -> str:
     """The name of the format that an export's file name asks for."""
     name = "conll" if target == "-" else _WRITTEN_AS.get(PurePath(target).suffix.lower())
+    if name is None and subwords:
+        return "huggingface"
     if name is None:
         written = ", ".join(each.name for each in FORMATS.values() if each.writes)
         raise InputError(

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import policies
+from tagging.formats import policies, subword_file
 from tagging.formats.options import WriteOptions
 from tagging.formats.publishing import published
 from tagging.formats.reports import Remark, Written
@@ -37,11 +37,19 @@ def survey(records: Iterable[Record], options: WriteOptions) -> Written:
     return export.report
 
 
+def writer_for(options: WriteOptions) -> type[BaseWriter[Any]]:
+    chosen = FORMATS[options.format]
+    in_a_file = options.tokenizer and not chosen.folder
+    writer: type[BaseWriter[Any]] = subword_file.Writer if in_a_file else chosen.module.Writer
+    return writer
+
+
 class _Export:
     def __init__(self, options: WriteOptions) -> None:
         self.options = options
         self.format = FORMATS[options.format]
-        self.writer: BaseWriter[Any] = self.format.module.Writer(options)
+        self.by_token = self.format.by_token or bool(options.tokenizer)
+        self.writer = writer_for(options)(options)
         self.holds = self.writer.holds
         self.unknown = options.unknown or ("mask" if self.writer.masks else "reject")
         self.report = Written()
@@ -86,7 +94,7 @@ class _Export:
                 record = replace(record, spans=policies.keep_longest(record.text, spans, notes))
             elif "overlaps" not in self.holds:
                 policies.check_flat(record.text, spans, title)
-        if record.token_tags and self.format.by_token and (gaps := policies.untagged(record)):
+        if record.token_tags and self.by_token and (gaps := policies.untagged(record)):
             record = replace(record, spans=sorted([*(record.spans or ()), *gaps]))
         unknown = [span for span in record.spans or () if span.unknown]
         if not unknown or "unknown" in self.holds:
@@ -95,7 +103,7 @@ class _Export:
             return policies.drop_unknown_sentences(record, notes)
         first = unknown[0].describe(record.text)
         if self.unknown == "reject":
-            way = "use --unknown mask or drop-sentence" if self.format.by_token else "export JSONL"
+            way = "use --unknown mask or drop-sentence" if self.by_token else "export JSONL"
             raise InputError(f"{first} is unknown, and must not pass for O. Settle it, or {way}.")
         more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
         notes.append(f"Masked {first}{more} as unknown.")

@@ -252,3 +252,13 @@ def test_old_exports_and_abandoned_uploads_are_removed(layer):
     sweep.sweep()
     assert (exports.file_of(old), exports.file_of(new).exists()) == (None, True)
     assert [each.exists() for each in (abandoned, waiting, fresh)] == [False, True, True]
+
+
+def test_a_retired_label_is_in_no_dataset_but_stays_in_the_native_format():
+    take(jsonl(note("Ada in Oslo", (0, 3, "PER"), (7, 11, "LOC"))))
+    labels.retire(label=layer_of().label_set.by_name["LOC"])
+    assert tagged(layer_of()) == "Ada/B-PER in/O Oslo/O"
+    assert export(layer_of())[1]["lost"] == {"spans of retired labels": 1}
+    assert [span["label"] for span in native(layer_of())[0]["spans"]] == ["PER", "LOC"]
+    labels.restore(label=layer_of().label_set.by_name["LOC"])
+    assert tagged(layer_of()) == "Ada/B-PER in/O Oslo/B-LOC"

@@ -49,6 +49,8 @@ def _losses(manifest: Manifest) -> Iterator[str]:
     keys = ("lost_to_conflicts", "unfinished", "rejected")
     splits = manifest["splits"].items()
     yield _table(head, ([name, *(each[key] for key in keys)] for name, each in splits))
+    if lost := ", ".join(f"{what} ({count:,})" for what, count in manifest["lost"].items()):
+        yield f"Its files have no place for: {lost}."
     if manifest["held"]:
         yield f"Held outside the splits, as newer than the test set: {manifest['held']:,}."
     if manifest["policies"]["leave_out_leaks"]:

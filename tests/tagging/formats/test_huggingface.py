@@ -137,6 +137,22 @@ def test_subwords_have_labels_and_source_offsets(load, tokenizer, strategy, expe
     assert names(train, "labels", train[0]) == [None, *expected, None]
 
 
+@pytest.mark.parametrize(
+    ("strategy", "expected"),
+    [("first", ["B-LOC", "-100", "O", "-100"]), ("propagate", ["B-LOC", "I-LOC", "O", "O"])],
+)
+def test_subwords_can_be_written_to_one_file(tmp_path, tokenizer, strategy, expected):
+    for name in ("conll", "jsonl"):
+        options = WriteOptions(name, tokenizer=tokenizer, subwords=strategy)
+        write([record(" Zorvik waits", (1, 7, "LOC"))], tmp_path / f"a.{name}", options)
+    lines = map("{}\t{}\n".format, ["Zor", "##vik", "wait", "##s"], expected)
+    assert (tmp_path / "a.conll").read_text() == "".join(lines) + "\n"
+    row = json.loads((tmp_path / "a.jsonl").read_text())
+    assert row["ner_tags"] == ["B-LOC", "O"]
+    assert row["piece_tags"][1:-1] == [tag.replace("-100", "_") for tag in expected]
+    assert row["offsets"][1:-1] == [[1, 4], [4, 7], [8, 12], [12, 13]]
+
+
 @pytest.mark.parametrize("scheme", ["bio", "iob1", "bioes"])
 def test_a_long_text_is_cut_into_windows_between_entities(tmp_path, tokenizer, scheme):
     text = "go " * 509 + "Zorvik\nZorvik go"
@@ -150,3 +166,8 @@ def test_a_long_text_is_cut_into_windows_between_entities(tmp_path, tokenizer, s
     ]
     found = [quote for each in records_in(tmp_path / "set") for quote in quotes(each)]
     assert found == [("Zorvik", "LOC")] * 2
+
+
+def test_an_exported_dataset_brings_its_groups_back(tmp_path):
+    write([record("Zorvik waits", group="c1")], tmp_path / "set", WriteOptions("huggingface"))
+    assert [each.group for each in records_in(tmp_path / "set")] == ["c1"]

@@ -126,7 +126,7 @@ def test_a_folder_with_files_in_it_is_never_replaced(tmp_path, format):
         {"format": "jsonl", "scheme": "bioes"},
         {"format": "brat", "unknown": "mask"},
         {"format": "spacy", "unknown": "drop-sentence"},
-        {"format": "conll", "tokenizer": "gpt2"},
+        {"format": "brat", "tokenizer": "gpt2"},
         {"format": "huggingface", "subwords": "propagate"},
     ],
 )
