@@ -1,0 +1,27 @@
+"""The short form of benchmarks/faults.py."""
+
+import pytest
+
+from tests.installation import wait_for
+from tests.operating import servers
+from tests.operating.trial import trial
+
+pytestmark = pytest.mark.skipif(not servers.AT_HAND, reason="needs Debian's PostgreSQL and Redis")
+
+
+@pytest.mark.parametrize("on_postgres", [False, True])
+def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres):
+    with trial(tmp_path, on_postgres=on_postgres, pause=0.6, GOLDSPAN_LOST_SECONDS="3") as run:
+        run.team.begin(annotators=16, adjudicators=4, admin=True)
+        for victim in run.victims():
+            if victim != ("serve's parent" if on_postgres else "all of serve"):
+                run.carry_on(10)
+                run.strike(victim)
+        run.carry_on(10)
+        if not on_postgres:
+            with run.full_disk():
+                wait_for(lambda: 507 in run.team.setbacks)
+            run.carry_on(10)
+        run.verify()
+        assert run.team.decisions and run.team.exports
+        assert (503 if on_postgres else 507) in run.team.setbacks
