@@ -3,6 +3,7 @@
 It is safe while people work. The file opens on SQLite and on PostgreSQL, and in later versions.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -17,11 +18,14 @@ from annotation.commands._running import Outcome, open_database, reports
 @reports
 def command(path: Path, project: str | None) -> Outcome:
     open_database()
+    from django.db import OperationalError
+
     from annotation.domain import actions, projects
     from annotation.domain.backups import making
 
     found = projects.find(project) if project else None
     with table_progress("Backup") as on_table:
         manifest = making.make(path, found, on_table)
-    actions.log("project:archived" if found else "backup:made", by=None, project=found)
+    with suppress(OperationalError):  # the backup is good, even if the home's disk is full
+        actions.log("project:archived" if found else "backup:made", by=None, project=found)
     return outcome(f"Wrote {path}", manifest)

@@ -51,11 +51,12 @@ def request_log(
 
 
 def _message(record: logging.LogRecord) -> str:
-    """A library's message ends before its first value, since that might be anything."""
+    """A library's message is given without its values, since those might be anything."""
     if record.name.startswith("annotation."):
         return record.getMessage()
-    words = record.msg if isinstance(record.msg, str) else type(record.msg).__name__
-    return re.split(r"""[%'"“?\n]|: """, words)[0].strip() or "Failed."
+    if not isinstance(record.msg, str) or hasattr(record, "request"):
+        return "Failed."
+    return record.msg if record.args else re.split(r"""["“?\n]|: |\B'""", record.msg)[0]
 
 
 def _about(request: HttpRequest) -> dict[str, Any]:

@@ -60,6 +60,15 @@ def test_a_backup_brings_back_every_row_and_file(settings, tmp_path):
     assert add(layer_of("notes"), "New rows find free ids.")["documents"] == 1
 
 
+def test_a_backup_replaces_only_a_backup(tmp_path):
+    for _ in range(2):
+        making.make(tmp_path / "backup")
+    (tmp_path / "notes").write_text("Months of work")
+    with pytest.raises(InputError, match="not a backup"):
+        making.make(tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "Months of work"
+
+
 def test_a_damaged_backup_is_refused_or_gives_the_same(settings, tmp_path):
     add(make_layer(), "Ada met Bo")
     making.make(path := tmp_path / "backup")

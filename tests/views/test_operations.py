@@ -154,7 +154,7 @@ def test_logs_are_json_and_hold_no_text(lead, monkeypatch, caplog):
     assert failure["errors"][0]["type"] == "builtins.ValueError"
     assert failure["errors"][0]["at"][-1].endswith(" fail")
     assert (request["route"], request["status"]) == ("/api/v1/projects/<str:slug>/next", 500)
-    assert others[0]["message"] == "Error handling request"
+    assert others[0]["message"] == "Error handling request %s"
 
 
 def test_the_doctor_names_what_is_wrong(layer, lead):

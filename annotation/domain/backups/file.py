@@ -59,6 +59,15 @@ def member_of_file(folder: Folder, name: str) -> str:
     return f"{folder.root}/{folder.name}/{name}"
 
 
+def is_backup(path: Path) -> bool:
+    """At a glance. `opened` checks it."""
+    try:
+        with zipfile.ZipFile(path) as packed:
+            return member_of_table("annotation_project") in packed.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
 class Backup:
     """A file that has been checked from end to end."""
 

@@ -21,6 +21,7 @@ from annotation.domain.taggers import versions
 from annotation.models import Job, Project, Release, TaggerVersion, User
 from annotation.models.snapshot import snapshot
 from annotation.site import schema
+from tagging.errors import InputError
 from tagging.formats.publishing import published
 
 LINE_BYTES = 200_000
@@ -35,6 +36,8 @@ def make(
     target: Path, project: Project | None = None, on_table: Callable[[], object] = lambda: None
 ) -> Manifest:
     """Back up everything, or archive one project. Only its owner can read the file."""
+    if target.is_file() and target.stat().st_size and not file.is_backup(target):
+        raise InputError(f"{target} is not a backup, so it is not replaced. Name another file.")
     with published(target, folder=False) as draft, snapshot():
         draft.touch(mode=0o600)
         manifest = Manifest(__version__, timezone.now(), schema.applied(), project and project.slug)
