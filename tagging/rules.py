@@ -1,9 +1,11 @@
 """A layer's rules for spans. Every door checks them here."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 
 from tagging.errors import InputError
 from tagging.spans import Offsets, Span, check_inside, first_overlap
@@ -51,14 +53,15 @@ class Rules:
             )
 
     def _check_tokens(self, text: str, spans: Sequence[Span], tokens: Sequence[Offsets]) -> None:
-        end_of = dict(tokens)
-        ends = set(end_of.values())
         for span in spans:
-            if self.one_token and end_of.get(span.start) != span.end:
+            first = bisect_left(tokens, span.start, key=itemgetter(0))
+            covered = tokens[first : bisect_left(tokens, span.end, first, key=itemgetter(0))]
+            whole = bool(covered) and (covered[0][0], covered[-1][1]) == (span.start, span.end)
+            if self.one_token and not (whole and len(covered) == 1):
                 raise InputError(
                     f"{span.describe(text)} is not one token, and this layer has one tag a token."
                 )
-            if span.start not in end_of or span.end not in ends:
+            if not whole:
                 raise InputError(
                     f"{span.describe(text)} starts or ends inside a token, and this layer's "
                     "spans snap to tokens."

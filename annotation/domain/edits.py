@@ -52,12 +52,15 @@ class Editor:
         changes = list(self._changes(text))
         possible = OverlapIndex({*text.gold, *(span for each in changes for span in each.new)})
         standing = set(text.gold)
+        tokens = marks.tokens_for(task) if changes else ()
         for change in changes:
             near = {span for new in change.new for span in possible.at(_widened(text.text, new))}
             beside = standing.intersection(near).difference(change.old, change.new)
             try:
                 # Checked with the gold beside it, which a bulk change never cuts or displaces.
-                marks.checked(task, [*change.new, *beside], before=[*change.old, *beside])
+                marks.checked(
+                    task, [*change.new, *beside], before=[*change.old, *beside], tokens=tokens
+                )
             except InputError as error:
                 yield Edit(change, str(error))
             else:

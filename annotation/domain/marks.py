@@ -8,13 +8,25 @@ from annotation.domain import segments
 from annotation.models import Label, Task
 from tagging import limits, values
 from tagging.errors import InputError
-from tagging.spans import QuotedSpan, Span, check_inside
+from tagging.spans import Offsets, QuotedSpan, Span, check_inside
 
 
-def checked(task: Task, sent: Sequence[Span], *, before: Collection[Span] = ()) -> list[Span]:
+def tokens_for(task: Task) -> Sequence[Offsets]:
+    """As much of its tokens as the rules need: none, in most span layers."""
+    return segments.of_task(task).tokens if task.layer.rules.needs_tokens else ()
+
+
+def checked(
+    task: Task,
+    sent: Sequence[Span],
+    *,
+    before: Collection[Span] = (),
+    tokens: Sequence[Offsets] = (),
+) -> list[Span]:
     """The spans in order, once their quotes, labels, values and the layer's rules are checked.
 
-    A retired label may stay where it was `before`, but marks nothing new.
+    A retired label may stay where it was `before`, but marks nothing new. Whoever checks one
+    task many times passes its `tokens`.
     """
     if len(sent) > limits.SPANS:
         raise InputError(f"A document can have at most {limits.SPANS:,} spans.")
@@ -33,7 +45,7 @@ def checked(task: Task, sent: Sequence[Span], *, before: Collection[Span] = ()) 
                 raise InputError(f"{span.describe(text)} has a label that is retired.")
             span = fitted(text, span, label)
         spans.append(span)
-    tokens = segments.of_task(task).tokens if layer.rules.needs_tokens else ()
+    tokens = tokens or tokens_for(task)
     layer.rules.check(text, spans, tokens, {(start, end) for start, end, _ in standing})
     return sorted(spans)
 

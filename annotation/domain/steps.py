@@ -150,10 +150,10 @@ def _batches(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterat
 
 def _legal(layer: Layer, task: Task, changes: Iterable[Change], step: Step) -> list[Change]:
     task.layer = layer
-    legal = []
+    legal, tokens = [], marks.tokens_for(task)
     for change in changes:
         try:
-            new = marks.checked(task, list(change.new), before=change.old)
+            new = marks.checked(task, list(change.new), before=change.old, tokens=tokens)
             legal.append(Change(change.old, new, change.within))
         except InputError as error:
             _leave_out(step, task.id, str(error))

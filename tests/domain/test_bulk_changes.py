@@ -1,6 +1,6 @@
 import re
 
-from annotation.domain import bulk_changes, jobs, queue, steps
+from annotation.domain import bulk_changes, jobs, queue, segments, steps
 from annotation.domain.bulk_changes import BulkChange
 from annotation.models import Batch
 from tagging.spans import Span
@@ -104,3 +104,12 @@ def test_a_result_is_moved_or_sent_to_be_rechecked(db):
     assert run(layer, do="move", to="Later", state="open").result["documents"] == 1
     assert later.tasks.get().document.text == "Oslo again"
     assert queue.next_annotation(layer=layer, user=ann) == first
+
+
+def test_a_documents_tokens_are_read_once_a_pass_however_many_tags_change(db, monkeypatch):
+    layer = make_layer(kind="tokens")
+    given(layer, " ".join(["[Ann|PER]"] * 30))
+    reads, read = [], segments.of_task
+    monkeypatch.setattr(segments, "of_task", lambda task: reads.append(task) or read(task))
+    assert run(layer, do="relabel", to="LOC").result["changes"] == 30
+    assert len(reads) == 2
