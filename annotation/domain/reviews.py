@@ -1,5 +1,6 @@
 """Whole documents that wait for an adjudicator: to be read, or because something was flagged."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
@@ -79,6 +80,15 @@ def _adjudicated(task_id: int) -> QuerySet[Task, Any]:
     read = Action.objects.filter(task=task_id, verb=APPROVED, data__read=True)
     decided = Decision.objects.filter(task=task_id, undone=False)
     return Task.objects.filter(id=task_id).values_list(Exists(read), Exists(decided))
+
+
+def notice_changes(layer: Layer, task_ids: Collection[int]) -> None:
+    """As `notice_change`, for many tasks of which few have been adjudicated."""
+    here = {"task": OuterRef("id")}
+    decided = Exists(Decision.objects.filter(**here, undone=False))
+    approved = Exists(Action.objects.filter(**here, verb=APPROVED))
+    for task in layer.tasks.filter(decided | approved, id__in=task_ids):
+        notice_change(task)
 
 
 @transaction.atomic

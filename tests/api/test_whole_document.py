@@ -72,6 +72,14 @@ def test_looking_changes_nothing(layer):
     annotations.save(annotation=work, revision=work.revision, spans=[Span(**BO)])
 
 
+def test_late_work_from_a_file_flags_only_what_had_been_adjudicated(layer):
+    judge = Judge(layer)
+    add(layer, *(marked(id=name, a=[ADA], b=[]) for name in ("decided", "open")))
+    judge.decide(judge.conflicts(order="document")[0], ADA)
+    add(layer, *(marked(id=name, c=[ADA]) for name in ("decided", "open")))
+    assert waiting(judge) == [("done", True)]
+
+
 def test_a_change_after_adjudication_is_flagged_and_the_decisions_stay(layer):
     add(layer, "Ada met Bo")
     work = annotate(layer, member(layer, "a"), Span(**ADA))

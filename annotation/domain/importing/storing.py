@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from annotation.domain import evidence, gold, layers, people, segments, tasks
+from annotation.domain import evidence, gold, layers, people, reviews, segments, tasks
 from annotation.domain.evidence import Evidence
 from annotation.domain.importing import novelty
 from annotation.domain.importing.admission import (
@@ -36,6 +36,9 @@ def store(layer: Layer, admitted: Sequence[Admitted], job: Job) -> None:
     _store_documents(layer, admitted, job)
     new = _store_tasks(layer, [each for each in admitted if each.task is None], users)
     changed = _change_tasks(layer, [each for each in admitted if each.task])
+    # Work that comes with its own decisions has been adjudicated already.
+    late = [e for e in admitted if e.task and e.record.submitted() and not e.record.decisions]
+    reviews.notice_changes(layer, [each.task_id for each in late])
     _store_work(layer, admitted, users)
     _store_suggestions(layer, admitted, job)
     known = [each for each in admitted if each.known]
