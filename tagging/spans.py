@@ -159,3 +159,13 @@ def shorten(text: str, limit: int = 60) -> str:
     """Text on one line and short enough for a message."""
     line = text[:limit].replace("\r", "").replace("\n", "↵")
     return line + "…" if len(text) > limit else line
+
+
+def with_context(text: str, start: int, end: int, around: int) -> Offsets:
+    """The range with up to `around` characters more on either side, cut between words."""
+    first, last = max(start - around, 0), min(end + around, len(text))
+    if first:
+        first = text.find(" ", first, start) + 1 or first
+    if last < len(text):
+        last = max(text.rfind(" ", end, last), 0) or last
+    return first, last

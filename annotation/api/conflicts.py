@@ -16,7 +16,7 @@ from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of, paged
 from annotation.domain import access, cards, conflicts, decisions, hands, proposals, taking
 from annotation.models import Conflict, Layer, Role
-from tagging.spans import QuotedSpan, Span
+from tagging.spans import QuotedSpan, Span, with_context
 
 AROUND = 60  # characters of context that an alike conflict is shown with
 
@@ -135,8 +135,9 @@ class Alike(APIView):
             "id", "task__document__external_id", "task__document__text", "start", "end"
         )
         shown = [
-            AlikeConflict(pk, name, text[max(start - AROUND, 0) : start], text[end : end + AROUND])
+            AlikeConflict(pk, name, text[first:start], text[end:last])
             for pk, name, text, start, end in rows[: hands.MOST_ALIKE].iterator(20)
+            for first, last in [with_context(text, start, end, AROUND)]
         ]
         return Response(AlikeConflicts(same.count(), shown))
 

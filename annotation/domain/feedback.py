@@ -46,6 +46,8 @@ def _differences(task_id: int, record: Record, name: str) -> Iterator[Example]:
     pair = replace(record, annotations=[Work(GOLD, record.spans, unasked=record.unasked), *own])
     for found in sorted(measures.examples(pair), key=lambda found: found["start"]):
         marked, gold = Side.of([name], found["b_spans"]), Side.of([], found["a_spans"])
+        if any(span.unknown for span in gold.spans):
+            continue  # the gold has no answer either
         example = Example.of(task_id, record, found, [marked, gold])
         if example.kind == "missed" and marked.spans:
             example.kind = "spurious"

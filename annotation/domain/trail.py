@@ -61,9 +61,13 @@ def of_task(task: Task) -> list[Event]:
             )
         )
     others = task.actions.exclude(verb__startswith=actions.PRIVATE).filter(decisions=None)
-    for action in others.select_related("by").order_by("-id")[:MOST_EVENTS]:
-        added, removed = (labels.spans(action.data.get(key, ())) for key in ("added", "removed"))
+    seen = set()
+    for action in reversed(others.select_related("by").order_by("-id")[:MOST_EVENTS]):
         by = action.by.username if action.by else None
+        # A first submission logs only what its last draft lacked, which would pass for all of it.
+        data = action.data if (by, action.verb) in seen else {}
+        seen.add((by, action.verb))
+        added, removed = (labels.spans(data.get(key, ())) for key in ("added", "removed"))
         events.append(Event(action.time, by, action.verb, added, removed))
     return sorted(events, key=lambda event: event.time, reverse=True)[:MOST_EVENTS]
 

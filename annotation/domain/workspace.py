@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from django.utils.crypto import salted_hmac
 from msgspec.structs import replace
 
-from annotation.models import Layer, Task
+from annotation.models import Layer, Task, User
 from tagging import values
 from tagging.rules import Rules
 from tagging.spans import Span, Value
@@ -40,6 +41,11 @@ def layer_view(layer: Layer) -> dict[str, Any]:
     view = EditorLayer(layer.name, layer.kind, layer.version, layer.rules, shown)
     plain: dict[str, Any] = msgspec.to_builtins(view)
     return plain
+
+
+def owner(layer: Layer, user: User) -> str:
+    """Names the unsaved work in the browser, apart from other people's and installations'."""
+    return salted_hmac("unsaved work", f"{user.id}:{layer.id}").hexdigest()[:16]
 
 
 def offer(layer: Layer, label_name: str, quote: str, event_time: str | None) -> Value | None:

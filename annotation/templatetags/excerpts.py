@@ -9,7 +9,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation.models import Layer
-from tagging.spans import Span, clusters
+from tagging.spans import Span, clusters, with_context
 
 register = template.Library()
 
@@ -45,10 +45,7 @@ def excerpt(
     start, end = max(start - offset, 0), len(text) if end is None else end - offset
     if hit:
         marks.insert(0, Mark(start, end, "hit"))
-    first, last = max(start - around, 0), min(end + around, len(text))
-    if around:  # whole words only
-        first = text.find(" ", first, start) + 1 or first if first else 0
-        last = max(text.rfind(" ", end, last), 0) or last if last < len(text) else last
+    first, last = with_context(text, start, end, around)
     drawn = "".join(_draw(text, first, last, marks))
     before, after = "… " * bool(around and first), " …" * bool(around and last < len(text))
     return mark_safe(before + drawn + after)

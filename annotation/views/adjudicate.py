@@ -64,7 +64,7 @@ def queue_page(
 
     A `template` that extends the usual one may fill its blocks `toolbar` and `empty`.
     """
-    setup = _setup(layer) | {
+    setup = _setup(request, layer) | {
         "source": source.removeprefix("/api/v1/"),
         "wish": (wish or {}) | {"layer": layer.name},
     }
@@ -138,15 +138,16 @@ def undo_step(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 @page(Role.ADJUDICATOR)
 def document(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     task = get_object_or_404(layer.tasks.select_related("document"), id=id)
-    setup = _setup(layer) | {"task": msgspec.to_builtins(dossier.of(task))}
+    setup = _setup(request, layer) | {"task": msgspec.to_builtins(dossier.of(task))}
     context = {"setup": setup, "task": task, "is_admin": request.role >= Role.ADMIN}
     return render(request, "adjudicate/document.html", context)
 
 
-def _setup(layer: Layer) -> dict[str, Any]:
+def _setup(request: PageRequest, layer: Layer) -> dict[str, Any]:
     return {
         "project": layer.project.slug,
-        "layer": workspace.layer_view(layer),
+        "layer": workspace.layer_view(layer) | {"gold": True},
+        "owner": workspace.owner(layer, request.user),
         "documents": layer_url("document", layer, 0).removesuffix("0/"),
         "queue": layer_url("adjudicate", layer),
         "reviews": layer_url("adjudicate-review", layer),

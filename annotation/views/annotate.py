@@ -4,7 +4,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django.utils.crypto import salted_hmac
 
 from annotation.domain import guidelines, history, queue, workspace
 from annotation.models import Layer, Role
@@ -21,8 +20,7 @@ def annotate(request: PageRequest, layer: Layer) -> HttpResponse:
         "project": layer.project.slug,
         "layer": workspace.layer_view(layer),
         "finished": history.finished_ids(layer, user),
-        # Names the unsaved work in the browser, apart from other people's and installations'.
-        "owner": salted_hmac("unsaved work", f"{user.id}:{layer.id}").hexdigest()[:16],
+        "owner": workspace.owner(layer, user),
     }
     context = {
         "setup": setup,

@@ -53,6 +53,12 @@ def test_it_shows_own_marks_the_gold_and_the_reason_once_decided(layer, people, 
     assert not any(word in str(example) for word in ("theirs", "ORG", "private"))
 
 
+def test_a_place_that_nobody_could_decide_is_no_feedback(layer, people):
+    disagree(layer, people, OSLO)
+    decide(layer, people, Span(0, 4, None, unknown=True))
+    assert feedback(people) == []
+
+
 def recheck(layer, people):
     rechecks.send(layer=layer, chosen=layer.tasks.all())
 

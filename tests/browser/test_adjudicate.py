@@ -102,6 +102,37 @@ def test_a_decision_that_cannot_be_saved_is_never_lost_silently(layer, page_as):
     expect(page.locator("#coming")).to_contain_text("label")
 
 
+def test_decisions_and_undos_that_were_not_sent_outlive_the_page(layer, page_as):
+    add_alike(layer, 3)
+    _, page = open_queue(page_as, layer)
+    press(page, "Enter")
+    eventually(page, Decision.objects.exists)
+    page.route("**/api/**", lambda route: route.abort())
+    press(page, "z n u n z")
+    page.on("dialog", lambda warning: warning.accept())
+    page.goto("about:blank")
+    page.unroute_all()
+    assert [decision.undone for decision in Decision.objects.all()] == [False]
+    page.go_back()
+    shows(page, "n2")
+    expect(page.locator("#tally")).to_have_text("2 of 3 settled")
+    assert [[found[:2] for found in task[1:]] for task in gold_of(layer)] == [
+        [],
+        [("Bo", None)],
+        [],
+    ]
+
+
+def test_the_whole_document_keeps_names_hidden_and_calls_gold_unknown(layer, page_as):
+    add_alike(layer, 1)
+    _, page = open_queue(page_as, layer)
+    press(page, "h d")
+    expect(page.locator("#layers h2").first).to_have_text("Annotator 1")
+    expect(page.locator("#labels")).to_contain_text("Unknown")
+    press(page, "u")
+    expect(page.locator("#gold .unsure")).to_have_attribute("data-label", "unknown")
+
+
 def test_the_whole_document_is_one_key_away_and_its_gold_can_be_edited(layer, page_as):
     add_alike(layer, 2)
     _, page = open_queue(page_as, layer)

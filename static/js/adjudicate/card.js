@@ -1,5 +1,6 @@
 /** Drawing one conflict: its context, its readings, and the evidence beside them. */
 
+import { inWords } from "../dates.js";
 import { byId, fill, h, plural } from "../dom.js";
 import { percent } from "../spans/labels.js";
 import { SpanView } from "../spans/view.js";
@@ -20,7 +21,7 @@ export class CardView {
 
   show(card, { checked }) {
     const kind = h("b", {}, card.kind[0].toUpperCase() + card.kind.slice(1));
-    fill(byId("about"), kind, [card.document, card.group, card.time].filter(Boolean).map((fact) => ` · ${fact}`));
+    fill(byId("about"), kind, [card.document, card.group, inWords(card.time)].filter(Boolean).map((fact) => ` · ${fact}`));
     this.#showContext(card);
     fill(
       byId("remarks"),

@@ -4,15 +4,15 @@ import { byId, embedded, fill, h, plural, toast } from "../dom.js";
 import { showKeys, useKeys } from "../keys.js";
 import { CardView } from "./card.js";
 import { chooseAlike, drawAnswer } from "./dialogs.js";
+import { HIDDEN_NAMES } from "./names.js";
 import { Queue } from "./queue.js";
 import { Sender } from "./sender.js";
 
-const HIDDEN_NAMES = "goldspan:hide-names";
 const MOMENT = 600; // after a card changes by itself, a key was meant for the one before
 const COMING = 6;
 
 const setup = embedded("setup");
-const sender = new Sender(byId("problems"));
+const sender = new Sender(byId("problems"), setup.owner);
 const queue = new Queue(setup, sender, Number(location.hash.slice(1)) || null);
 const view = new CardView(setup.layer, (choice, { shiftKey }) => answer(choice.spans, shiftKey));
 const reason = byId("reason");
@@ -96,10 +96,10 @@ function update() {
     h("h2", {}, `Next${order}`),
     cards.length > 1 ? h("ul", { class: "list" }, cards.slice(1, COMING + 1).map(coming)) : h("p", { class: "muted" }, "Nothing more for now."),
   );
-  const wrong = Math.min(Math.round(standing.expected_wrong), open);
+  const wrong = Math.min(standing.expected_wrong, open);
   fill(byId("outlook"), standing.expected_wrong != null && [
     h("h2", {}, "When to stop"),
-    h("p", {}, "About ", h("b", {}, wrong.toLocaleString("en")), ` of ${plural(open, "proposal")} left ${wrong === 1 ? "is" : "are"} likely wrong.`),
+    h("p", {}, `Likely wrong, of ${plural(open, "proposal")} left: `, h("b", { class: "nowrap" }, wrong < 1 ? "under 1" : `about ${Math.round(wrong).toLocaleString("en")}`)),
     !standing.checked && h("p", { class: "muted small" }, "Unchecked: too few decisions have tested the confidence."),
   ]);
 }
@@ -144,7 +144,6 @@ queue.addEventListener("replaced", ({ detail: card }) => {
   toast(queue.card?.id === card.id ? `The readings of “${card.phrase}” have just changed.` : `“${card.phrase}” has just been settled, or gone to someone else.`);
 });
 addEventListener("pagehide", () => keepsHand || queue.leave());
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 document.addEventListener("visibilitychange", () => document.hidden || queue.deal());
 hideNames(localStorage.getItem(HIDDEN_NAMES) === "true");
-queue.deal();
+if (!sender.waiting.length) queue.deal(); // or else it deals once they are sent

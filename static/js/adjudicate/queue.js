@@ -50,9 +50,9 @@ export class Queue extends EventTarget {
     const { card } = this;
     const quoted = spans.map((span) => ({ ...span, text: card.source.quote(span) }));
     const body = { spans: moved(quoted, card.offset), reason, signature: card.signature, alike };
-    const entry = { card, spans, ids: [card.id, ...alike], settles: true };
+    const entry = { card, spans, ids: [card.id, ...alike], settles: true, request: ["PUT", card.url, body] };
     this.#play(entry, `The decision on “${card.phrase}”`, async () => {
-      const { step, left_out: left } = await api("PUT", card.url, body);
+      const { step, left_out: left } = await api(...entry.request);
       entry.step = step;
       if (left) toast(`${left} of the alike conflicts had changed, or the answer did not fit. They stay as they were.`);
     });
@@ -72,6 +72,7 @@ export class Queue extends EventTarget {
     this.sender.add({
       what,
       send: async () => (await send(), this.#unsent.delete(entry)),
+      kept: () => ({ request: entry.request, undone: entry.undone }),
       refused: () => {
         this.#unsent.delete(entry);
         this.done = this.done.filter((each) => each !== entry);
@@ -92,6 +93,7 @@ export class Queue extends EventTarget {
     const entry = this.last;
     if (!entry) return toast("There is nothing to undo.");
     this.done.pop();
+    entry.undone = true;
     this.standing.last = null;
     this.#undos.asked++;
     if (entry.card) this.cards = [entry.card, ...this.cards.filter(({ id }) => id !== entry.card.id)];
@@ -100,6 +102,7 @@ export class Queue extends EventTarget {
     this.sender.add({
       what: `Undoing “${(entry.card ?? entry).phrase}”`,
       send: async () => (entry.step && (await api("DELETE", `steps/${entry.step}`)), sent()),
+      kept: () => ({ request: entry.step && ["DELETE", `steps/${entry.step}`] }),
       refused: sent,
     });
     this.#tell("update");

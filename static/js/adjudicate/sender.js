@@ -1,25 +1,40 @@
 /**
  * Decisions on their way to the server, one at a time and in order. One that cannot be sent is
- * tried again, and leaving meanwhile warns. One that is refused is reported until it is dismissed.
+ * tried again. If the page is left meanwhile, it waits in the browser's storage for the next page of
+ * adjudication. One that is refused is reported until it is dismissed.
+ *
+ * @typedef {{request?: unknown[], undone?: boolean}} Kept arguments for `api`, and whether to undo its step
  */
 
-import { isPassing } from "../api.js";
+import { api, isPassing } from "../api.js";
 import { fill, h, plural } from "../dom.js";
 
 const RETRY = 2000;
 const SLOW = 3000;
 
 export class Sender extends EventTarget {
-  /** @type {{what: string, send: () => Promise<unknown>, refused?: () => void}[]} */
+  /** @type {{what: string, send: () => Promise<unknown>, refused?: () => void, kept?: () => Kept}[]} */
   waiting = [];
   #refusals = [];
   #obstacle = null;
   #sending = null;
 
-  /** @param {HTMLElement} notices where problems are told */
-  constructor(notices) {
+  /**
+   * @param {HTMLElement} notices where problems are told
+   * @param {string} owner keeps what is stored apart from other people's and layers'
+   */
+  constructor(notices, owner) {
     super();
     this.notices = notices;
+    const key = `goldspan:unsent-decisions:${owner}`;
+    const stored = () => JSON.parse(localStorage.getItem(key)) ?? [];
+    for (const kept of stored()) this.addRequest(kept);
+    localStorage.removeItem(key);
+    addEventListener("pagehide", () => {
+      const unsent = this.waiting.map(({ what, kept }) => ({ what, ...kept?.() })).filter(({ request }) => request);
+      if (unsent.length) localStorage.setItem(key, JSON.stringify([...stored(), ...unsent]));
+    });
+    addEventListener("pageshow", ({ persisted }) => persisted && ((this.waiting = []), location.reload()));
     addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
   }
 
@@ -27,6 +42,15 @@ export class Sender extends EventTarget {
   add(item) {
     this.waiting.push(item);
     this.#sending ??= this.#sendAll();
+  }
+
+  /** Add one that needs nothing of the page. @param {Kept & {what: string}} kept */
+  addRequest(kept) {
+    const send = async () => {
+      const made = await api(...kept.request);
+      if (kept.undone && made.step) await api("DELETE", `steps/${made.step}`);
+    };
+    this.add({ what: kept.what, send, kept: () => kept });
   }
 
   /** Once all is sent: whether it was taken too. */
@@ -62,7 +86,7 @@ export class Sender extends EventTarget {
     const notice = (message, action) => h("p", { class: "notice error row" }, h("span", { class: "grow" }, message), action);
     const dismiss = (at) => () => (this.#refusals.splice(at, 1), this.#report(this.#obstacle));
     const lapsed = obstacle?.status === 401;
-    const unsent = `Not saved yet: ${plural(this.waiting.length, "change")}. Keep this tab open, and all will be sent.`;
+    const unsent = `Not saved yet: ${plural(this.waiting.length, "change")}. All is kept in this browser, and sent as soon as it can be.`;
     fill(
       this.notices,
       obstacle && notice(

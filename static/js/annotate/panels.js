@@ -1,28 +1,22 @@
 /** What stands around the text: its byline, and the list of marks. */
 
+import { inWords } from "../dates.js";
 import { byId, fill, h } from "../dom.js";
 import { tour } from "../spans/cursor.js";
 import { caption } from "../spans/labels.js";
 import { bisect } from "../spans/ranges.js";
 
 const MOST_LISTED = 40;
-const DAY = { weekday: "long", day: "numeric", month: "long", year: "numeric", timeZone: "UTC" };
 const STATES = {
   submitted: ["good", "Submitted: changes are saved as you make them"],
   skipped: ["", "Skipped"],
 };
 
 export function drawByline({ document: { id, group, time }, state, note, returned, recheck }) {
-  // The day and the hour as the document gives them, whatever the reader's time zone.
-  const when =
-    time &&
-    [new Date(time.slice(0, 10)).toLocaleDateString("en-GB", DAY), time.slice(11, 16)]
-      .filter(Boolean)
-      .join(", ");
   const [tone, words] = (!recheck && STATES[state]) || [];
   fill(
     byId("about"),
-    [id, group, when].filter(Boolean).join(" · "),
+    [id, group, inWords(time)].filter(Boolean).join(" · "),
     words && h("span", { class: `pill ${tone}` }, words),
   );
   fill(
@@ -94,7 +88,7 @@ export function drawMarks(editor) {
   list.hidden = !stops.length;
   fill(
     remark,
-    !stops.length && "If there is nothing to mark, submit it as it is.",
+    !stops.length && (editor.view.tokenTags ? "Each tag’s key moves to the next word." : "If there is nothing to mark, submit it as it is."),
     stops.length > MOST_LISTED &&
       `Showing ${first + 1}–${first + MOST_LISTED}. Tab goes through them all.`,
   );

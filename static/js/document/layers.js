@@ -54,7 +54,7 @@ export class AnnotatorLayers {
   }
 
   #add({ text, tokens, sentences }, work) {
-    const view = new SpanView(h("div"), this.layer);
+    const view = new SpanView(h("div"), { ...this.layer, gold: false });
     view.show({ text, tokens, sentences, spans: work.spans });
     view.element.addEventListener("click", ({ target }) => view.spansAt(target).slice(0, 1).forEach(this.listeners.pick));
     view.element.addEventListener("mouseover", ({ target }) => (view.element.title = view.spansAt(target).map(details).join(" ").trim()));

@@ -1,6 +1,7 @@
 /** One whole document: its gold in the editor, saved at each change, beside every annotator's work. */
 
 import { meaning } from "../adjudicate/excerpts.js";
+import { HIDDEN_NAMES, nameless } from "../adjudicate/names.js";
 import { Sender } from "../adjudicate/sender.js";
 import { api } from "../api.js";
 import { byId, embedded, fill, h, plural, toast } from "../dom.js";
@@ -17,15 +18,17 @@ let { task } = setup;
 let sent = []; // the gold, as the server will have it once all is sent
 let edits = 0;
 
-const sender = new Sender(byId("problems"));
+const sender = new Sender(byId("problems"), setup.owner);
 const editor = new SpanEditor(byId("gold"), setup.layer, offerFrom(setup.project, setup.layer.name, () => task.time));
 const controls = addControls(editor, { labels: byId("labels"), inspector: byId("inspector") });
 const layers = new AnnotatorLayers(byId("layers"), setup.layer, { pick: goTo, changed: reload });
 
 const waitsForReview = () => task.state === "review" || task.flagged;
 const cameFromQueue = document.referrer.startsWith(location.origin) && new URL(document.referrer).pathname === setup.queue;
+const hidesNames = cameFromQueue && localStorage.getItem(HIDDEN_NAMES) === "true";
 
 function show() {
+  if (hidesNames) task = nameless(task);
   const gold = task.gold.map(({ span }) => span);
   if (!editor.marks || meaning(gold) !== meaning(sent)) {
     const { target } = editor;
@@ -83,7 +86,7 @@ function save() {
 function send(what, ...request) {
   edits++;
   fill(byId("saved"), "Saving…");
-  sender.add({ what, send: () => api(...request) });
+  sender.addRequest({ what, request });
 }
 
 function undo(step) {

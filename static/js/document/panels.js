@@ -1,9 +1,11 @@
 /** What is said about a document: its state, its facts, its history, and where a gold span came from. */
 
 import { details } from "../adjudicate/excerpts.js";
+import { inWords } from "../dates.js";
 import { h, plural } from "../dom.js";
 
 const MOST_SPANS = 4; // named in one event
+const LONG = 80; // characters of metadata, which would push the history out of sight
 const VERBS = {
   "annotation:submitted": "submitted",
   "annotation:skipped": "skipped it",
@@ -12,13 +14,17 @@ const VERBS = {
   "decision:imported": "decided, as imported",
   "gold:edited": "edited the gold",
   "gold:changed": "changed the gold",
+  "gold:changed-in-bulk": "changed the gold in bulk",
   "proposals:taken": "took in bulk",
+  "recheck:finished": "read it again",
+  "suspicion:settled": "settled a suspected error",
+  "text:corrected": "corrected its tokens",
   "step:undone": "undid a step",
   "task:approved": "approved it",
   "task:changed": "Changed after adjudication",
 };
 
-const when = (time) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export function state(task, { queue }) {
   const submitted = task.annotations.filter((work) => work.state === "submitted" && !work.check).length;
@@ -35,10 +41,13 @@ export function state(task, { queue }) {
 
 export function facts(task, { documents }) {
   const link = ({ document, task: id }) => h("p", {}, id ? h("a", { href: `${documents}${id}/` }, document) : document);
-  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value).slice(0, 300));
+  const shown = (value) => {
+    const words = typeof value === "string" ? value : JSON.stringify(value);
+    return words.length > LONG ? h("details", {}, h("summary", {}, "Show"), words) : words;
+  };
   const rows = [
     ["Group", task.group],
-    ["Time", task.time],
+    ["Time", inWords(task.time)],
     ["Split", task.split],
     ["Replaces", task.predecessor && link(task.predecessor)],
     ["Replaced by", task.successors.length > 0 && task.successors.map(link)],

@@ -74,7 +74,7 @@ export function addControls(editor, elements) {
         does: view.tokenTags ? "Tag the word and move on" : "Mark, relabel, or arm a label",
       },
       { keys: ["/"], does: "Find a label by typing", run: () => findLabel(editor, choose) },
-      { ...key("U"), does: "Unsure", run: () => editor.toggleUnsure() },
+      { ...key("U"), does: labels.doubt, run: () => editor.toggleUnsure() },
       { ...key("V"), does: "Value and attributes", run: field("value") },
       { ...key("Shift+V"), does: "Value unknown", run: valueUnknown },
       { ...key("C"), does: "Comment", run: field("comment") },

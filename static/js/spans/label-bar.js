@@ -39,7 +39,7 @@ export function labelBar(element, editor, choose) {
       "button",
       { type: "button", class: "chip", onclick: () => editor.toggleUnsure() },
       caps(labels.commandKey("U")),
-      "Unsure",
+      labels.doubt,
     ),
     labels.inUse.length > 9 &&
       h(

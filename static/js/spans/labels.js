@@ -5,7 +5,7 @@
  *   group?: string, value_kind?: string, choices?: string[], attributes?: Attribute[],
  *   retired?: boolean}} Label
  * @typedef {{name: string, kind: "spans" | "tokens", labels: Label[], rules: {overlap?: boolean,
- *   merge_adjacent?: boolean, edge_punctuation?: boolean, snap?: boolean}}} Layer
+ *   merge_adjacent?: boolean, edge_punctuation?: boolean, snap?: boolean}, gold?: boolean}} Layer
  */
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -14,6 +14,9 @@ export class Labels {
   /** @param {Layer} layer */
   constructor(layer) {
     this.byName = new Map(layer.labels.map((label) => [label.name, label]));
+    this.gold = Boolean(layer.gold);
+    /** An annotator is unsure, and gold is unknown. */
+    this.doubt = this.gold ? "Unknown" : "Unsure";
     this.inUse = layer.labels.filter((label) => !label.retired);
     /** Each label's key, as a binding names it. */
     this.keys = new Map(
@@ -61,9 +64,9 @@ export class Labels {
 export const percent = (share) => `${Math.floor(share * 100)}%`;
 
 /** What is written beside a span's words. */
-export function caption(span, suggested = false) {
+export function caption(span, suggested = false, doubt = "Unsure") {
   if (suggested)
     return span.confidence == null ? span.label : `${span.label} ${percent(span.confidence)}`;
-  const parts = [span.label, span.unknown && "unsure", span.value_unknown && "?"];
+  const parts = [span.label, span.unknown && doubt.toLowerCase(), span.value_unknown && "?"];
   return parts.filter(Boolean).join(" · ");
 }

@@ -155,7 +155,7 @@ export class SpanView {
   /** The name is an attribute that CSS draws, so it can never be selected or counted as text. */
   #name(mark, span) {
     const suggested = this.#suggested.has(span);
-    mark.dataset.label = this.tokenTags && suggested ? span.label : caption(span, suggested);
+    mark.dataset.label = this.tokenTags && suggested ? span.label : caption(span, suggested, this.labels.doubt);
   }
 
   #isCurrent(span) {
