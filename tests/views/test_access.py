@@ -1,5 +1,6 @@
 """Every page and call, by every method, as everyone. A new route must be added to a table here."""
 
+import html
 import json
 import re
 from html.parser import HTMLParser
@@ -12,7 +13,7 @@ from django.urls import get_resolver
 from annotation.models import Annotation
 from tests.building import api_for
 from tests.quality import span
-from tests.scene import API, HIDDEN, make_scene
+from tests.scene import API, HIDDEN, MARKUP, make_scene
 
 # The outsider is an admin of another project, and the owner is an admin of the installation.
 STANDINGS = ["anonymous", "outsider", "annotator", "adjudicator", "admin", "owner"]
@@ -230,3 +231,9 @@ def test_only_the_installations_admins_name_a_file_for_the_server_to_load(scene,
         ("text/playground", {"text": "a", "subwords": path}),
     ]:
         assert admin.post(f"{API}/{call}", body).status_code == 403, call
+
+
+@pytest.mark.parametrize("page", ["<p>{}", '<p title="{}">', "<script>'{}'", "<textarea>{}"])
+def test_the_walk_would_notice_markup_that_was_not_escaped(page):
+    assert Injections(page.format(MARKUP)).found
+    assert not Injections(page.format(html.escape(MARKUP))).found
