@@ -48,12 +48,13 @@ def to_record(item: dict[str, Any], source: Source) -> tuple[Record, Counter[str
     if not isinstance(fields.get("text"), str):
         keys = shorten(", ".join(item), 100) or "none"
         raise InputError(f"The record needs a string under “text”. Its keys are: {keys}.")
+    _credit_annotators(fields)
     extras = {key: fields.pop(key) for key in list(fields) if key not in _RECORD_KEYS}
     kept = Counter(f"key “{shorten(key)}”" for key in extras)
     unmodelled: list[dict[str, Any]] = []
     try:
         for key in ("spans", "suggestions"):
-            if key in fields:
+            if fields.get(key) is not None:
                 fields[key] = _spans(fields[key], fields["text"], unmodelled)
         if isinstance(fields.get("annotations"), list):
             works = fields["annotations"]
@@ -66,6 +67,21 @@ def to_record(item: dict[str, Any], source: Source) -> tuple[Record, Counter[str
         return msgspec.convert(fields, Record), kept
     except msgspec.ValidationError as error:
         raise InputError(f"The record does not fit the format: {error}.") from None
+
+
+def _credit_annotators(fields: dict[str, Any]) -> None:
+    """Spans that name an `annotator`, or whose record does, are that person's and not gold."""
+    spans = fields.get("spans")
+    if not isinstance(spans, list) or "annotations" in fields:
+        return
+    own = fields.pop("annotator") if type(fields.get("annotator")) in (str, int) else ""
+    theirs: dict[str, list[object]] = {str(own): []} if own != "" else {}
+    for span in spans:
+        name = span.pop("annotator", None) if isinstance(span, dict) else None
+        theirs.setdefault(str(own if name is None else name), []).append(span)
+    if theirs.keys() - {""}:
+        fields["spans"] = theirs.pop("", None)
+        fields["annotations"] = [{"annotator": name, "spans": x} for name, x in theirs.items()]
 
 
 def _roles(keys: Iterable[str], source: Source) -> dict[str, str]:

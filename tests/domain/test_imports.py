@@ -271,3 +271,14 @@ def test_two_imports_at_once_store_each_document_once(tmp_path):
     assert [report["rejected"] for report in reports] == [[], []]
     assert sum(report["documents"] for report in reports) == 1200
     assert projects.find("new").documents.count() == export(layer_of())[1]["spans"] == 1200
+
+
+def test_spans_that_name_their_annotator_are_not_gold():
+    java = {"start": 0, "end": 4, "label": "LOC"}
+    by_span = {"id": "a", "text": "Java", "spans": [java | {"annotator": name} for name in "AB"]}
+    by_record = {"id": "a", "text": "Java", "annotator": "C", "spans": []}
+    assert take(jsonl(by_span, by_record))["rejected"] == []
+    (found,) = native(layer_of())
+    assert "spans" not in found
+    work = {each["annotator"]: each["spans"] for each in found["annotations"]}
+    assert work == {"A": [java], "B": [java], "C": []}
