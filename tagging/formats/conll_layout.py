@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from tagging import limits
 from tagging.errors import InputError
@@ -20,6 +20,8 @@ _COMMENT = re.compile(r"#( [\w:. -]+ =( |$)|\s*new(doc|par)( |$))")
 _GAP = re.compile(r"[ \t]+")
 # A token and its tag as a spreadsheet saves them: in quotes, or with a comma or semicolon between.
 _CELLS = re.compile(r'(?:"(?:[^"]|"")+"|[^\s"]+?)([,;]|\t(?="))("?)(?:O|[BIESLU]-[^",;\t]+)\2')
+# The start of a table whose first column says which sentence each token is in.
+_KEYED = re.compile(r'"?sent[\w #]*"?([,;\t])"?(word|token)s?\b', re.IGNORECASE)
 _HEADINGS = {"token", "tokens", "word", "words", "form"}
 UPOS_TAGS = re.findall(
     r"\w+", "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
@@ -71,14 +73,17 @@ class Layout:
         )
         saved = [found[1] for line in plain[:200] if (found := _CELLS.fullmatch(line))]
         self._quoted = len(saved) * 2 >= len(plain[:200]) > 0
-        if self._quoted:
+        if keyed := _KEYED.match(source.head):
+            self._quoted, saved = keyed[1] != "\t", [keyed[1]]
+        if self._quoted or keyed:
             self.separator = saved[0]
             plain = [line for line in plain if line != self.separator]
         rows = [self._cells(line) for line in plain]
         widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda width: (widths[width], width > 1), default=0)
         self.regular = widths[self.width] / max(len(rows), 1)  # the share of rows that wide
-        self.numbered = self.width > 2 and _counts_up(rows)
+        self._keyed = self.width > 2 and (bool(keyed) or _numbers_sentences(lines))
+        self.numbered = self._keyed or (self.width > 2 and _counts_up(rows))
         self.heading = bool(rows) and _is_heading(rows[0], self.numbered) and plain[0] == lines[0]
         self._sample = [self._rows(block) for _, block in self.blocks(enumerate(lines, 1))]
         self._source, self._picked = source, source.options.columns
@@ -94,7 +99,17 @@ class Layout:
         self.entity_columns = [column for column in tags if column != self.token]
 
     def blocks(self, lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
-        return blocks(islice(lines, self.heading, None), self.separator)
+        lines = islice(lines, self.heading, None)
+        return blocks(self._parted(lines) if self._keyed else lines, self.separator)
+
+    def _parted(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """With a blank line wherever the first column names another sentence."""
+        last = ""
+        for number, line in lines:
+            if line.strip() and (key := self._cells(line)[0]) not in ("", last):
+                last = key
+                yield number, ""
+            yield number, line
 
     @cached_property
     def tag(self) -> int | None:
@@ -220,6 +235,15 @@ def _counts_up(rows: list[list[str]]) -> bool:
     firsts = [int(row[0]) for row in rows if row[0].isdecimal() and len(row[0]) < 10]
     steps = sum(b in (0, 1, a + 1) for a, b in zip([0, *firsts], firsts, strict=False))
     return steps * 4 > len(rows) * 3
+
+
+def _numbers_sentences(lines: list[str]) -> bool:
+    """Whether the first column has a number that never falls, and stays for a line or more."""
+    firsts = ["".join(line.split(maxsplit=1)[:1]) for line in lines]
+    if not all(first.isdecimal() and len(first) < 10 for first in firsts if first):
+        return False
+    numbers = [int(first) for first in firsts if first]
+    return numbers == sorted(numbers) and any(a and a == b for a, b in pairwise(firsts))
 
 
 def _is_heading(row: list[str], numbered: bool) -> bool:

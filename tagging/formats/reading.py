@@ -5,9 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from tagging.errors import InputError
 from tagging.formats import folders, json_items
-from tagging.formats.checking import checked
+from tagging.formats.checking import SPLITS, checked
 from tagging.formats.options import ReadOptions
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.source import BadLine, Match, Source
@@ -73,8 +75,13 @@ def _read_all(
 def _read_one(source: Source) -> Iterator[Entry | Rejection]:
     try:
         chosen, empty = _format_of(source), True
+        # A corpus has a file for each split, whereas a text may have any name.
+        is_part = source.root and chosen.name not in ("text", "brat")
+        split = SPLITS.get(source.path.name.partition(".")[0].lower()) if is_part else None
         for item in chosen.module.read(source):
             empty = False
+            if split and isinstance(item, Entry) and not item.record.split:
+                item.record = replace(item.record, split=split)
             try:
                 yield checked(item, source.options) if isinstance(item, Entry) else item
             except InputError as error:

@@ -223,3 +223,31 @@ def test_the_conlleval_example_gives_its_published_counts():
 def test_a_file_without_two_columns_of_tags_has_no_pairs(file, content):
     with pytest.raises(InputError, match=r"a\.conll"):
         list(read_pairs(file(content)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.csv",
+            'Sentence #,Word,POS,Tag\nS: 1,in,IN,O\n,Oslo,NNP,B-X\nS: 2,Bo,NNP,I-X\n,",",",",O',
+        ),
+        ("a.csv", "sentence_id;words;labels\n0;in;O\n0;Oslo;B-X\n1;Bo;B-X\n1;,;O\n"),
+        ("a.tsv", "sentence\tword\ttag\n7\tin\tO\n7\tOslo\tB-X\n8\tBo\tB-X\n8\t,\tO\n"),
+        ("a.tsv", "1\tin\tO\n1\tOslo\tB-X\n2\tBo\tB-X\n2\t,\tO\n"),
+    ],
+)
+def test_a_first_column_may_say_which_sentence_a_token_is_in(tmp_path, name, content):
+    found = records_in(saved(tmp_path / name, content))
+    assert [(each.text, quotes(each)) for each in found] == [
+        ("in Oslo", [("Oslo", "X")]),
+        ("Bo ,", [("Bo", "X")]),
+    ]
+
+
+def test_a_folder_gives_the_splits_that_its_files_are_named_for(tmp_path):
+    for name in ("all.conll", "devel.tsv", "test.txt"):
+        saved(tmp_path / name, "Oslo\tB-LOC\n")
+    saved(tmp_path / "train.md", "The train was late.")
+    assert [each.split for each in records_in(tmp_path)] == ["", "dev", "test", ""]
+    assert records_in(tmp_path / "test.txt")[0].split == ""
