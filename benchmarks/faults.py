@@ -14,6 +14,7 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from tests.installation import wait_for
 from tests.operating.trial import trial
@@ -26,6 +27,21 @@ def filled(disk):
             while True:
                 ballast.write(bytes(2**16))
         yield
+
+
+def without_redis(it):
+    """For long enough that the pages say so, and with a job asked for meanwhile."""
+    waits, setbacks = it.team.waits, len(it.team.setbacks)
+    before = len(waits)
+    it.carry_on(100)
+    it.others["Redis"].kill()
+    during = len(waits)
+    job = it.team.send(it.call, "meanwhile", 10)
+    wait_for(lambda: time.sleep(1) or not it.call("GET", f"{it.team.url}/readyz").json()["workers"])
+    usual, now = median(waits[before:during]), median(waits[during:])
+    it.others["Redis"].start()
+    assert (it.finish(job)["state"], len(it.team.setbacks)) == ("done", setbacks)
+    print(f"A save's median: {usual:.3f} s with Redis, {now:.3f} s without")
 
 
 def run(kills, disk, on_postgres):
@@ -41,7 +57,9 @@ def run(kills, disk, on_postgres):
             it.carry_on(chance.randint(10, 40))
             it.strike(victim)
         it.carry_on(20)
-        if not on_postgres:
+        if on_postgres:
+            without_redis(it)
+        else:
             with filled(disk) if disk else it.full_disk():
                 wait_for(lambda: it.team.setbacks.count(507) >= 20)
             it.carry_on(20)

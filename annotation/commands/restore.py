@@ -18,9 +18,11 @@ from annotation.commands._running import Outcome, open_database, reports
 def command(path: Path, name: str | None) -> Outcome:
     open_database()
     from annotation.domain.backups import restoring
+    from annotation.models import statistics
 
     with table_progress("Restore") as on_table:
         manifest, project = restoring.restore(path, name=name, on_table=on_table)
+    statistics.refresh()
     if project is None:
         return outcome(f"Restored {path}", manifest)
     manifest.project = project.slug

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -102,7 +103,7 @@ def _holds(folder: Path, document: str | None) -> bool:
 
 
 def _note(what: str, row: Release | TaggerVersion, job: Job) -> None:
-    about = {"name": row.name, "in": row.layer.name, "job": job.id}
+    about: dict[str, Any] = {"name": row.name, "in": row.layer.name, "job": job.id}
     log(WITHDRAWN[what], by=job.by, layer=row.layer, **about)
 
 

@@ -17,7 +17,7 @@ from annotation.models import Action, Job, Project, Role, Vocabulary
 from annotation.site import schema
 from tagging.errors import InputError
 from tests.building import add, api_for, make_layer, member, run_jobs
-from tests.datasets import native
+from tests.datasets import native, note
 from tests.disputes import Judge, add_alike, gold_of, span
 from tests.history import RARE, lived_in
 
@@ -131,6 +131,16 @@ def test_a_step_that_began_in_an_erased_document_stands_elsewhere(layer, admin):
     finish(api_for(admin), f"tasks/{first['task']}/erase", first["document"])
     assert [quote for quote, *_ in gold_of(layer)[0]] == ["Ada", "Bo"]
     assert judge.undo(made)["undone"] == 1
+
+
+def test_the_loop_trains_again_once_its_tagger_is_withdrawn(layer, admin):
+    add(layer, *(note(f"Ada saw {n}", (0, 3, "PER"), id=f"n{n}") for n in range(40)), "Open")
+    run_jobs(routines=True)
+    learned = min(versions.learned_ids(versions.in_use(layer)))
+    task = layer.tasks.get(document__external_id=learned)
+    finish(api_for(admin), f"tasks/{task.id}/erase", learned)
+    run_jobs(routines=True)
+    assert learned not in versions.learned_ids(versions.in_use(layer))
 
 
 def test_erasing_waits_for_a_job_that_has_read_the_text(layer, admin, settings):

@@ -13,10 +13,9 @@ pytestmark = pytest.mark.skipif(not servers.AT_HAND, reason="needs Debian's Post
 def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres):
     with trial(tmp_path, on_postgres=on_postgres, pause=0.6, GOLDSPAN_LOST_SECONDS="3") as run:
         run.team.begin(annotators=16, adjudicators=4, admin=True)
-        for victim in run.victims():
-            if victim != ("serve's parent" if on_postgres else "all of serve"):
-                run.carry_on(10)
-                run.strike(victim)
+        for victim in ["a web process", "a worker", *(run.others or ["serve's parent"])]:
+            run.carry_on(10)
+            run.strike(victim)
         run.carry_on(10)
         if not on_postgres:
             with run.full_disk():

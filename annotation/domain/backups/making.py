@@ -40,7 +40,8 @@ def make(
         raise InputError(f"{target} is not a backup, so it is not replaced. Name another file.")
     with published(target, folder=False) as draft, snapshot():
         draft.touch(mode=0o600)
-        manifest = Manifest(__version__, timezone.now(), schema.applied(), project and project.slug)
+        slug = project.slug if project else None
+        manifest = Manifest(__version__, timezone.now(), schema.applied(), slug)
         chosen = _of_project(project) if project else _everything()
         with draft.open("wb") as out:
             with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:

@@ -121,9 +121,6 @@ def _finish(backup: Backup, name_of: Callable[[file.Folder], str]) -> None:
             shutil.rmtree(target, ignore_errors=True)  # no row had its id, so it is a leftover
             target.parent.mkdir(exist_ok=True)
             shutil.move(Path(scratch, str(number)), target)
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # or it plans its first queries for empty tables
-            cursor.execute(f"ANALYZE {', '.join(backup.manifest.tables)}")
 
 
 @contextmanager

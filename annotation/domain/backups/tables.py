@@ -28,7 +28,7 @@ def columns_of(table: Table) -> list[str]:
 def references(table: Table) -> dict[str, Table]:
     """Each column that is a foreign key, and the table that it points to."""
     fields = table._meta.concrete_fields
-    return {each.attname: each.related_model for each in fields if each.related_model}  # type: ignore[misc]
+    return {each.attname: each.related_model for each in fields if each.related_model}
 
 
 def is_numbered(table: Table) -> bool:
