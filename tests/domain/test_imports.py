@@ -9,7 +9,7 @@ from annotation.domain.importing import run
 from annotation.domain.importing.request import ImportOptions
 from annotation.models import Document, Label, Project, User
 from tagging.spans import Span
-from tests.building import add, annotate, import_files, member, records_of, run_jobs
+from tests.building import add, annotate, import_files, make_layer, member, records_of, run_jobs
 from tests.datasets import export, jsonl, layer_of, native, note, take
 
 pytestmark = pytest.mark.django_db
@@ -182,7 +182,7 @@ def test_spans_are_put_to_the_use_that_was_asked(use, expected):
     assert native(layer_of())[0].keys() & {"spans", "suggestions", "annotations"} == expected
 
 
-def test_only_the_import_that_makes_a_layer_decides_on_overlaps():
+def test_only_the_import_that_brings_a_layers_labels_decides_on_overlaps():
     nested = note("Bank of Riga", (0, 12, "ORG"), (8, 12, "LOC"))
     apart = {
         "text": "Bank of Riga",
@@ -193,6 +193,8 @@ def test_only_the_import_that_makes_a_layer_decides_on_overlaps():
     assert "overlaps" in take(jsonl(nested | {"id": "x"}), project="flat")["rejected"][0]["reason"]
     take(jsonl(nested))
     assert layer_of().overlap
+    make_layer("blank", names=())
+    assert not take(jsonl(nested), project="blank")["rejected"]
 
 
 def test_a_changed_text_is_rejected_by_name_unless_it_is_meant_as_a_successor():

@@ -87,7 +87,7 @@ class Admission:
     def __init__(self, layer: Layer, ids: Sequence[str], *, sets_rules: bool) -> None:
         self.layer = layer
         self._rules = layer.rules
-        if sets_rules and not layer.token_tags:  # the import made the layer, so the file decides
+        if sets_rules and not layer.token_tags:  # the import brings the scheme, so it decides
             self._rules = dataclasses.replace(layer.rules, overlap=True)
         self.new_labels: dict[str, None] = {}
         rows = Document.objects.filter(project=layer.project, external_id__in=ids)

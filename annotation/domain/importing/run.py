@@ -118,12 +118,13 @@ class Run:
     def _layer(self, project: Project, name: str, first: Entry) -> Layer:
         if name not in self.report.layers:
             self.report.layers.append(name)
-        if layer := project.layers.filter(name=name).first():
+        layer = project.layers.filter(name=name).first()
+        if layer and layer.labels.exists():  # or else its scheme is still the files' to bring
             return layer
         self._own_layers.add(name)
         self._remember("layers", [name])
         kind = Layer.Kind.TOKENS if first.record.token_tags else Layer.Kind.SPANS
-        return layers.create(project=project, name=name, kind=kind, by=self.job.by)
+        return layer or layers.create(project=project, name=name, kind=kind, by=self.job.by)
 
     def _take_round(self, layer: Layer, entries: list[Entry]) -> None:
         if self.options.successors:
