@@ -6,12 +6,12 @@ reads for a moment and says how far it came, and the next one goes on from there
 
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 
 from annotation.domain.filters import Filters, tasks_for
-from annotation.models import Layer, Task
+from annotation.models import Layer, Task, prepared
 
 REQUEST_SECONDS = 0.1  # after which a request begins no further stride
 STRIDE_SECONDS = 0.04
@@ -35,8 +35,8 @@ class Deadline:
 
 def stretches(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Stretch]:
     """The layer from the document after that one to its end. There is always one stretch."""
-    ids = layer.tasks.order_by("document_id").values_list("document_id", flat=True)
-    before, last = (ids.first() or 1) - 1, ids.last() or 0
+    ((first, last),) = _ends(layer.id)
+    before, last = (first or 1) - 1, last or 0
     after = max(after, before)
     for size in strides(FIRST_STRIDE, LONGEST_STRIDE):
         reached = min(after + size, last)
@@ -47,6 +47,14 @@ def stretches(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Stretc
         if reached == last:
             return
         after = reached
+
+
+@prepared.select
+def _ends(pk: int) -> QuerySet[Layer, Any]:
+    # Given an equality, PostgreSQL may walk through other layers' documents to reach these.
+    own = Task.objects.filter(layer__gte=pk, layer__lte=pk).values("document_id")
+    first, last = own.order_by("layer_id", "document_id"), own.order_by("-layer_id", "-document_id")
+    return Layer.objects.filter(id=pk).values_list(Subquery(first[:1]), Subquery(last[:1]))
 
 
 def strides(first: int, longest: int) -> Iterator[int]:

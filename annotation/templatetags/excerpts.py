@@ -1,11 +1,12 @@
 """Text with its spans drawn, for pages that only show it. Use `{% load excerpts %}`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from html import escape
 from typing import Any, NamedTuple
 
 import msgspec
 from django import template
-from django.utils.html import escape, format_html
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation.models import Layer
@@ -72,17 +73,20 @@ def _mark(span: Span, layer: Layer | None, offset: int, variant: str) -> Mark:
 def _draw(text: str, start: int, end: int, marks: list[Mark]) -> Iterator[str]:
     """Marks nest. One that crosses the edge of another is drawn in two pieces."""
     inside = [
-        mark._replace(start=max(mark.start, start), end=min(mark.end, end))
+        Mark(max(mark.start, start), min(mark.end, end), mark.classes, mark.label)
         for mark in marks
         if mark.start < end and start < mark.end
     ]
     for group in clusters(inside):
         while group:
             outer, *rest = group
-            label = format_html(' data-label="{}"', outer.label) if outer.label else ""
+            label = f' data-label="{escape(outer.label)}"' if outer.label else ""
             yield escape(text[start : outer.start])
-            yield format_html('<mark class="{}"{}>', outer.classes, label)
-            yield from _draw(text, outer.start, outer.end, rest)
+            yield f'<mark class="{escape(outer.classes)}"{label}>'
+            if rest:
+                yield from _draw(text, outer.start, outer.end, rest)
+            else:
+                yield escape(text[outer.start : outer.end])
             yield "</mark>"
             start = outer.end
             group = [m._replace(start=max(m.start, start)) for m in rest if m.end > start]
