@@ -116,9 +116,9 @@ def delete(model: type[models.Model], ids: Sequence[int]) -> None:
 
 
 def _as_one(values: Any) -> Any:
-    """Plain ids as one expression. Django would prepare each apart, a third of an export's time."""
+    """Plain ids, written out. Preparing and binding each would be half of an export's time."""
     plain = isinstance(values, list | set | dict | KeysView) and set(map(type, values)) == {int}
-    return RawSQL(", ".join(["%s"] * len(values)), list(values)) if plain else values
+    return RawSQL(", ".join(map(str, values)), []) if plain else values
 
 
 @models.BigAutoField.register_lookup
