@@ -55,13 +55,12 @@ class Postgres:
 
     def __init__(self) -> None:
         self.port = free_port()
-        self._data = ROOT / "postgres"
+        self._data = Path(tempfile.mkdtemp(prefix="postgres-", dir=ROOT))
         self._client = ("-h", "127.0.0.1", "-p", str(self.port), "-U", "peers")
         self._owner = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self._programs = os.environ.get("PG_BIN") or subprocess.getoutput("pg_config --bindir")
 
     def __enter__(self) -> "Postgres":
-        self._data.mkdir()
         if self._owner:
             ROOT.chmod(0o755)
             shutil.chown(self._data, self._owner)
