@@ -64,7 +64,7 @@ class Aligned:
 def _cut(text: str, tokens: Sequence[Offsets], spans: Sequence[Span]) -> list[Offsets]:
     """Tokens split at the spans' edges, and new ones for edges that no token covers."""
     covered = bytearray(len(text))
-    edges = set()
+    edges: set[int] = set()
     for start, end in tokens:
         covered[start:end] = b"\1" * (end - start)
         edges.update((start, end))
