@@ -154,7 +154,8 @@ def _tally(rows: QuerySet[Any], column: str) -> Counter[Any]:
 
 
 def _grouped(rows: QuerySet[Any], column: str) -> QuerySet[Any, Any]:
-    return rows.values_list(column).annotate(count=Count("*"))
+    grouped: QuerySet[Any, Any] = rows.values_list(column).annotate(count=Count("*"))
+    return grouped
 
 
 COUNTING = Routine(count_activity, rest=timedelta(seconds=2), patience=20)

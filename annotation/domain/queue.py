@@ -9,7 +9,7 @@ from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.domain import checks, members
+from annotation.domain import checks, evidence, members
 from annotation.models import Annotation, Batch, Layer, Task, User, prepared
 
 LEASE = timedelta(minutes=30)  # from the last save
@@ -36,6 +36,8 @@ def next_annotation(*, layer: Layer, user: User, after: int | None = None) -> An
             for task_id in task_ids:
                 if annotation := _claim(layer, task_id, user):
                     return annotation
+            with transaction.atomic():  # others are changing them all, so wait before looking again
+                evidence.lock(task_ids[:1])
     return None
 
 
@@ -179,8 +181,10 @@ def _take_place(task_id: int, pin: int | None = None) -> prepared.Update:
 
 
 @prepared.select
-def _to_serve(task_id: int) -> QuerySet[Task]:
-    return Task.objects.select_related("document", "batch").filter(id=task_id)
+def _locked_if_free(task_id: int) -> QuerySet[Task]:
+    """People who ask at the same moment go on to the next task, and do not queue for this one."""
+    free = Task.objects.select_related("document", "batch").filter(id=task_id, places__gt=0)
+    return free.select_for_update(of=["self"], no_key=True, skip_locked=True)
 
 
 def _claim(layer: Layer, task_id: int, user: User) -> Annotation | None:
@@ -188,9 +192,10 @@ def _claim(layer: Layer, task_id: int, user: User) -> Annotation | None:
     pin = layer.project.tokenization_id if layer.token_tags else None
     try:
         with transaction.atomic():
-            if not _take_place(task_id, pin):
+            task = next(iter(_locked_if_free(task_id)), None)
+            if task is None:
                 return None
-            (task,) = _to_serve(task_id)
+            _take_place(task_id, pin)
             task.layer = layer
             return Annotation.objects.create(
                 task=task, annotator=user, version=layer.version, leased_until=lease_end()

@@ -16,7 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection
 from django.db.models import Expression, Model, QuerySet, Value
-from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 
 P = ParamSpec("P")
@@ -70,7 +70,7 @@ class _Slot(Expression):
         super().__init__(Value(example).output_field)
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         return "%s", [self]
 
 
@@ -90,7 +90,8 @@ class _Statement:
         if connection.vendor == "postgresql":  # which keeps a plan only if it binds the values
             from django.db.backends.postgresql.base import ServerBindingCursor
 
-            cursor.cursor = ServerBindingCursor(connection.connection)
+            binding: Any = ServerBindingCursor
+            cursor.cursor = binding(connection.connection)
         cursor.execute(self._sql, [adapt(p) if isinstance(p, datetime) else p for p in params])
         return cursor
 
@@ -105,7 +106,8 @@ class _Select(_Statement):
         if self._model:
             own = compiler.klass_info["select_fields"]
             self._names = [columns[at].target.attname for at in own]
-            self._related = get_related_populators(compiler.klass_info, compiler.select, rows.db)
+            populators: Any = get_related_populators  # its stub is of a later Django
+            self._related = populators(compiler.klass_info, compiler.select, rows.db)
 
     def __call__(self, values: Sequence[Any]) -> list[Any]:
         with self._execute(values) as cursor:

@@ -28,8 +28,8 @@ FEED_SECONDS = SWEEP_SECONDS if settings.REDIS_URL else 0.05
 
 def work(queues: Sequence[str], *, parent: int | None = None) -> None:
     """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
-    if set(queues) == {Job.Queue.TAGGERS}:
-        os.nice(10)  # so that training never makes an annotator wait
+    # So that no job, and training least of all, makes an annotator wait.
+    os.nice(15 if set(queues) == {Job.Queue.TAGGERS} else 5)
     if not settings.REDIS_URL:
         jobs.forget_sent(queues)
         # Celery warns against root because of what a broker might send. This one is in-process.
