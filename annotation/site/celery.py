@@ -9,8 +9,9 @@ app = Celery("goldspan", broker=BROKER, include=["annotation.tasks"])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,  # the sweep sends again whatever was lost
-    task_acks_late=True,  # so that a busy worker does not hold a job that an idle one could run
-    worker_prefetch_multiplier=1,
+    # No limit, as a solo worker fetches nothing while it works. With a limit, one acknowledgement
+    # that is lost in an outage of Redis would keep it from ever fetching again.
+    worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_cancel_long_running_tasks_on_connection_loss=False,

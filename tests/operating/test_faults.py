@@ -11,13 +11,16 @@ pytestmark = pytest.mark.skipif(not servers.AT_HAND, reason="needs Debian's Post
 
 @pytest.mark.parametrize("on_postgres", [False, True])
 def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres):
-    with trial(tmp_path, on_postgres=on_postgres, pause=0.6, GOLDSPAN_LOST_SECONDS="3") as run:
+    brief = {"pause": 0.6, "workers": 1, "GOLDSPAN_LOST_SECONDS": "3"}
+    with trial(tmp_path, on_postgres=on_postgres, **brief) as run:
         run.team.begin(annotators=16, adjudicators=4, admin=True)
         for victim in ["a web process", "a worker", *(run.others or ["serve's parent"])]:
             run.carry_on(10)
             run.strike(victim)
         run.carry_on(10)
-        if not on_postgres:
+        if on_postgres:
+            assert run.finish(run.team.send(run.call, "last", 1), 60)["state"] == "done"
+        else:
             with run.full_disk():
                 wait_for(lambda: 507 in run.team.setbacks)
             run.carry_on(10)

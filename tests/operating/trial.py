@@ -49,7 +49,7 @@ WRONG = {
 
 
 @contextmanager
-def trial(folder, *, on_postgres, pause, **variables):
+def trial(folder, *, on_postgres, pause, workers=2, **variables):
     with ExitStack() as stack:
         others = {}
         if on_postgres:
@@ -59,19 +59,19 @@ def trial(folder, *, on_postgres, pause, **variables):
             variables["GOLDSPAN_REDIS_URL"] = others["Redis"].url
         installation = stack.enter_context(Installation(folder / "home", alone=True))
         installation.env |= variables | {"GOLDSPAN_TAGGER": "hmm"}
-        made = Trial(installation, others, pause)
+        made = Trial(installation, others, pause, workers)
         stack.callback(made.team.stopping.set)
         yield made
 
 
 class Trial:
-    def __init__(self, installation, others, pause):
+    def __init__(self, installation, others, pause, workers):
         self.installation, self.others, self.port = installation, others, servers.free_port()
         setting = [sys.executable, "-c", SETTING]
         tokens = json.loads(subprocess.check_output(setting, env=installation.env, cwd=ROOT))
         self.team = Team(f"http://127.0.0.1:{self.port}", tokens, pause)
         self.call = self.team.caller("admin")
-        self.workers = [self._start("worker") for _ in range(2 if others else 0)]
+        self.workers = [self._start("worker") for _ in range(workers if others else 0)]
         self._serve()
         self.finish(self.team.send(self.call, "first", 1000))
 
@@ -80,7 +80,14 @@ class Trial:
 
     def strike(self, victim):
         """Kill it with SIGKILL, and start again what does not come back by itself."""
-        if victim in self.others:
+        if victim == "Redis":  # for as long as a job lasts, whose end it then cannot be told of
+            job = self.team.send(self.call, f"long-{len(self.team.imports)}", 2000)
+            wait_for(lambda: self.call("GET", f"jobs/{job}").json()["state"] != "queued", 120)
+            self.others[victim].kill()
+            wait_for(lambda: self.call("GET", f"jobs/{job}").json()["state"] != "running")
+            time.sleep(0.3)
+            self.others[victim].start()
+        elif victim in self.others:
             self.others[victim].kill()
             time.sleep(0.5)
             self.others[victim].start()
