@@ -14,6 +14,6 @@ def score_table(report: Mapping[str, Any]) -> str:
     rows = [
         ["", "precision", "recall", "F1", "support"],
         *(row(name, scores) for name, scores in report["labels"].items()),
-        row("All entities", report["entities"]),
+        row("All labels", report["entities"]),
     ]
     return f"{table(rows)}\nToken accuracy: {figure(report['tokens']['accuracy'])}"

@@ -46,10 +46,10 @@ def command(project: str, **chosen: Any) -> Outcome:
     report = run_job(evaluation.new_job(layer=layer, chosen=options))
     for warning in report["warnings"]:
         say(f"Warning: {warning}")
-    return Outcome(report, "\n".join(_lines(report)))
+    return Outcome(report, "\n".join(_lines(report, token_tags=layer.token_tags)))
 
 
-def _lines(report: dict[str, Any]) -> Iterator[str]:
+def _lines(report: dict[str, Any], *, token_tags: bool) -> Iterator[str]:
     where = f" of {report['release']}" if report["release"] else ""
     mark = ", TOO HIGH: see the warning" if report["warnings"] else ""
     documents = counted(report["documents"], "document")
@@ -58,14 +58,20 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"Left out, as it has no spans for them: {report['unanswered']:,}"
     yield score_table(report)
     yield f"95% interval of F1: {_range(report['entities']['interval'])}"
-    macro, overlap = (figure(report[kind]["f1"]) for kind in ("macro", "overlap"))
-    yield f"Macro F1: {macro}; overlap F1: {overlap}"
-    if report["seen"]:
-        seen, unseen = (figure(report[side]["entities"]["f1"]) for side in ("seen", "unseen"))
-        yield f"F1 on entities seen in training: {seen}; on unseen ones: {unseen}"
+    yield f"Macro F1: {figure(report['macro']['f1'])}"
+    sides = [report[side] for side in ("seen", "unseen") if report[side]]
+    if not token_tags:
+        yield f"Overlap F1: {figure(report['overlap']['f1'])}"
+        if sides:
+            seen, unseen = (figure(side["entities"]["f1"]) for side in sides)
+            yield f"F1 on entities seen in training: {seen}; on unseen ones: {unseen}"
+    if sides:
+        seen, unseen = (figure(side["tokens"]["accuracy"]) for side in sides)
+        yield f"Accuracy on words seen in training: {seen}; on unseen ones: {unseen}"
     if baseline := report["baseline"]:
         yield f"F1 of each word's most frequent tag: {figure(baseline['entities']['f1'])}"
-    yield "Errors: " + ", ".join(f"{x['count']:,} {kind}" for kind, x in report["errors"].items())
+    errors = [f"{x['count']:,} {kind}" for kind, x in report["errors"].items() if x["count"]]
+    yield f"Errors: {', '.join(errors) or 'none'}"
     for point in report["curve"]:
         yield f"F1 after {counted(point['documents'], 'document')}: {figure(point['f1'])}"
     if compared := report["comparison"]:

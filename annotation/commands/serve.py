@@ -22,6 +22,7 @@ def command(host: str, port: int, processes: int) -> Outcome:
 
     listener = server.listen(host, port)
     url = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
+    links.remember_server(url)
     greeting = f"Goldspan is at {url}/"
     if first := links.for_first_admin():
         greeting += f"\nThere is no admin yet. To become the first, open {first.url(url)}"

@@ -4,10 +4,9 @@ import sys
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports
+from annotation.commands._running import Outcome, open_database, reports, say
 
 ROLES = click.Choice(["annotator", "adjudicator", "admin"])
-USUAL_SERVER = "http://127.0.0.1:8000"  # for links, unless GOLDSPAN_URL is set
 
 
 @click.group()
@@ -72,7 +71,7 @@ def invite(project: str, role: str) -> Outcome:
     from annotation.domain import links, members, projects
 
     made = links.invite(project=projects.find(project), role=members.role_named(role), by=None)
-    return Outcome({"url": made.url(USUAL_SERVER)}, made.url(USUAL_SERVER))
+    return Outcome({"url": made.url()}, made.url())
 
 
 @command.command()
@@ -84,7 +83,7 @@ def reset(name: str) -> Outcome:
     from annotation.domain import links, people
 
     made = links.for_reset(user=people.find(name), by=None)
-    return Outcome({"url": made.url(USUAL_SERVER)}, made.url(USUAL_SERVER))
+    return Outcome({"url": made.url()}, made.url())
 
 
 @command.command()
@@ -97,4 +96,6 @@ def deactivate(name: str, undo: bool) -> Outcome:
     from annotation.domain import accounts, people
 
     accounts.set_active(user=people.find(name), active=undo, by=None)
+    if not people.admins().exists():
+        say("No admin is left. Make one with: goldspan user add NAME --admin")
     return Outcome({"user": name, "active": undo}, f"{'Re' if undo else 'De'}activated {name}.")

@@ -5,8 +5,10 @@ only the installation's admins make those, so a project's admin can reach nobody
 """
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
@@ -20,6 +22,7 @@ from annotation.domain.names import check_name
 from annotation.models import Link, Project, Role, User
 
 PATH = "join/"
+SERVER_FILE, USUAL_SERVER = "address", "http://127.0.0.1:8000"
 LASTS = {
     Link.Kind.FIRST_ADMIN: timedelta(days=1),
     Link.Kind.INVITATION: timedelta(days=7),
@@ -34,9 +37,22 @@ class Made:
     link: Link
     key: str
 
-    def url(self, server: str) -> str:
+    def url(self, server: str = "") -> str:
         """`server` is where Goldspan was reached, for when it has no public address."""
-        return f"{settings.PUBLIC_URL or server.rstrip('/')}/{PATH}?key={self.key}"
+        return (
+            f"{settings.PUBLIC_URL or server.rstrip('/') or _last_server()}/{PATH}?key={self.key}"
+        )
+
+
+def remember_server(url: str) -> None:
+    """A command has no request to tell it the port."""
+    with suppress(OSError):  # a full disk must not keep the server from starting
+        Path(settings.HOME, SERVER_FILE).write_text(url)
+
+
+def _last_server() -> str:
+    file = Path(settings.HOME, SERVER_FILE)
+    return (file.is_file() and file.read_text()) or USUAL_SERVER
 
 
 def for_first_admin() -> Made | None:

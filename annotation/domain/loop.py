@@ -121,7 +121,7 @@ def _has_grown(layer: Layer, tagger: str, documents: int, last: dict[str, Any]) 
     newest = versions.of_layer(layer).filter(Q(tagger=tagger) | stand_in).first()
     if newest is None or newest.tokenization_id != layer.project.tokenization_id:
         return True
-    if not (newest.kept or versions.in_use(layer)):  # withdrawn with an erased document
+    if not versions.in_use(layer):  # it was withdrawn, or trained only to be scored
         return True
     before: int = last["documents"] if last.get("name") == newest.name else newest.data["documents"]
     if documents < before / GROWTH:  # a new split, or an import undone

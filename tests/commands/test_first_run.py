@@ -42,6 +42,8 @@ def test_the_printed_link_leads_to_the_manuals_script_and_a_webhook(installation
             *("Lima", "B-CITY", "was", "O", "warm", "O", ".", "O"),
         ]
 
+        assert installation.json("user", "invite", "trips")["url"].startswith(f"{url}/join/")
+
         browser.headers["Authorization"] = f"Token {token}"
         hook = browser.post("/api/v1/projects/trips/webhooks", json={"url": receiver.url}).json()
         browser.post("/api/v1/projects/trips/releases", json={"name": "v1"})

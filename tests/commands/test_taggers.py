@@ -62,3 +62,10 @@ def test_a_real_server_starts_the_loop_by_itself(installation, tmp_path):
         ("PER", "hmm-1"),
         ("LOC", "hmm-1"),
     ]
+
+
+def test_the_hub_tagger_with_no_model_names_the_command_that_gives_it_one(layer, run):
+    add(layer, "Ines flew to Oslo today.")
+    refused = run("pretag", "--tagger", "hub")
+    assert refused.exit_code == 1
+    assert "goldspan train notes --tagger hub --model" in refused.stderr

@@ -51,6 +51,20 @@ def test_a_score_on_training_data_is_marked_also_after_the_split_has_changed(spl
     assert "hmm-1" in evaluate(split, tagger="frequent", against="hmm-1")["warnings"][0]
 
 
+def test_training_text_under_another_id_is_marked_unless_there_is_only_a_little(split):
+    train(split)
+    add(split, trips(1)[0] | {"id": "copy", "split": "test"})
+    report = evaluate(split)
+    assert (report["trained_on"], report["copies"]) == (0, 1)
+    assert report["warnings"] == [
+        "1 of these 3 documents are copies of ones that hmm-1 learned from, so its score is "
+        "too high."
+    ]
+    add(split, gold("Nothing happened that day. " * 200, id="long", split="test"))
+    report = evaluate(split)
+    assert (report["copies"], report["warnings"]) == (1, [])
+
+
 def test_two_versions_meet_on_a_frozen_release_after_gold_and_labels_have_changed(split):
     train(split, "rules")
     train(split, "rules", patterns="Tartu\tLOC")

@@ -1,10 +1,10 @@
 """Scoring a tagger, an annotator or imported predictions against gold."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import msgspec
 from django.db.models import QuerySet
@@ -20,13 +20,11 @@ from tagging.errors import InputError
 from tagging.records import Record
 from tagging.spans import Span
 
-if TYPE_CHECKING:
-    pass
-
 Split = Literal["test", "dev", "train", "unsplit", "held-out", "all"]
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 LISTED = 20
 AT_ONCE = 100  # records, between reports of progress
+CHANCE_COPIES = 0.02  # of the text: any corpus says "Thanks." or "Methods:" on both sides
 
 
 class EvaluationOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -97,7 +95,8 @@ class _Trial:
         learned = self.trained.lessons if self.trained else []
         self.scores = Scores(learned if self.trained else None)
         self.seen: Counter[System] = Counter()
-        self.unanswered = 0
+        self.copies: defaultdict[System, list[int]] = defaultdict(list)  # the length of each
+        self.characters = self.unanswered = 0
         # By the number of documents that each learned from. The baseline has none.
         self.others: dict[int | None, tuple[taggers.Tagger, Scores]] = {}
         if self.trained and lessons.spans_in(learned):
@@ -115,7 +114,7 @@ class _Trial:
             self.unanswered += len(step) - len(pairs)
             for (record, spans), (other, rivals) in pairs:
                 self.scores.add(record, spans)
-                self.seen.update(x for x in (self.system, self.rival) if x and x.has_seen(record))
+                self._note_if_known(record)
                 if self.rival:
                     yield replace(record, unasked=record.unasked + other.unasked), rivals, spans
             self._score_others([record for (record, _), _ in pairs])
@@ -129,10 +128,11 @@ class _Trial:
         return report | {
             "name": self.system.name,
             "trained_on": self.seen[self.system],
+            "copies": len(self.copies[self.system]),
             "warnings": [
-                f"{count:,} of these {report['documents']:,} documents {system.flattery}, so its "
-                "score is too high."
-                for system, count in self.seen.items()
+                f"{count:,} of these {report['documents']:,} documents {why}, so its score is too "
+                "high."
+                for count, why in self._flatteries()
             ],
             "unanswered": self.unanswered,
             "baseline": baseline and {key: baseline[key] for key in ("entities", "tokens")},
@@ -141,6 +141,21 @@ class _Trial:
                 for size, each in others.items()
             ],
         }
+
+    def _note_if_known(self, record: Record) -> None:
+        self.characters += len(record.text)
+        for system in filter(None, (self.system, self.rival)):
+            if system.has_seen(record):
+                self.seen[system] += 1
+            elif isinstance(system, Trained) and record.text in system.texts:
+                self.copies[system].append(len(record.text))
+
+    def _flatteries(self) -> Iterator[tuple[int, str]]:
+        for system, count in self.seen.items():
+            yield count, system.flattery
+        for system, lengths in self.copies.items():
+            if sum(lengths) > CHANCE_COPIES * self.characters:
+                yield len(lengths), f"are copies of ones that {system.name} learned from"
 
     def _score_others(self, step: Sequence[Record]) -> None:
         for tagger, scores in self.others.values():

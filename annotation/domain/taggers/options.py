@@ -95,6 +95,11 @@ def settings_for(
     chosen = {**earlier, **given, "token_tags": layer.token_tags}
     if patterns := [*earlier.get("patterns", ()), *given.get("patterns", ())]:
         chosen["patterns"] = list({repr(sorted(each.items())): each for each in patterns}.values())
+    if name == "hub" and not chosen.get("model"):
+        raise InputError(
+            "The hub tagger needs a model. Name one under Train now, or run: goldspan train "
+            f"{layer.project.slug} --tagger hub --model dslim/bert-base-NER"
+        )
     if name == "llm":
         chosen["labels"] = {label.name: label.description for label in layer.label_set.active}
         chosen["guidelines"] = guidelines.text_of(layer)

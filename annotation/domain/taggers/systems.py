@@ -65,6 +65,11 @@ class Trained:
     def answers(self, records: Sequence[Record]) -> list[Answer | None]:
         return list(zip(records, versions.predict(self.version, records), strict=True))
 
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        """What it learned from, under whichever id."""
+        return frozenset(each.text for each in self.lessons if self.has_seen(each))
+
     def has_seen(self, record: Record) -> bool:
         return not self._learned.isdisjoint([record.id, record.predecessor])
 

@@ -144,7 +144,7 @@ def _label_ids(layer: Layer, tagger: taggers.Tagger, by: User | None) -> dict[st
     if not ids:
         raise InputError(
             f"The layer has none of the model's labels: {', '.join(tagger.labels)}. "
-            "Give a label map, such as PER=PERSON."
+            "Give a label map (--map), such as PER=PERSON."
         )
     return ids
 
