@@ -92,6 +92,8 @@ def _add_people(layer: Layer) -> None:
     for name, role in roles.items():
         user = people.add_user(name=name, admin=role == Role.ADMIN)
         people.set_role(project=layer.project, user=user, role=role)
+        if name in VISITORS.values():  # those with no way in get no checks, and count as gone
+            people.new_token(user=user)
 
 
 def _spread_over_days(random: Random) -> None:

@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.demo import loading
-from annotation.domain import agreement, loop, people, suspicions
+from annotation.domain import agreement, loop, people, stalled, suspicions
 from annotation.domain.taggers import evaluation, versions
 from annotation.models import Job, Role
 from annotation.views.pages import layer_url
@@ -112,6 +112,7 @@ def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db, client):
     assert len(curve) == 4
     assert curve[0].f1 < curve[-1].f1
     assert served(layer, people.find(loading.VISITORS["annotator"])).suggestions
+    assert not stalled.stuck(layer.batches.get())
     assert suspicions.waiting(layer).filter(source="tagger").exists()
     assert layer.conflicts.filter(open=True).exclude(proposal="[]").exists()
     assert agreement.ROUTINE.latest(layer).result["span_f1"] > 0.5
