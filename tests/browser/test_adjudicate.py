@@ -92,7 +92,7 @@ def test_a_decision_that_cannot_be_saved_is_never_lost_silently(layer, page_as):
     page.context.set_offline(True)
     press(page, "Enter Enter")
     shows(page, "n2")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved yet")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved yet: 2 changes")
     add(layer, marked(id="n1", c=[ADA, span(8, 10, "LOC")]))
     page.context.set_offline(False)
     expect(page.get_by_role("alert")).to_contain_text(

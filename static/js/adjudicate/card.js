@@ -78,7 +78,7 @@ export class CardView {
   #who({ annotators, tagger, gold }) {
     const counted = this.hidesNames || annotators.length > MOST_NAMES;
     const people = counted && annotators.length ? [plural(annotators.length, "annotator")] : annotators;
-    return [...people, gold && "the gold now", tagger && "the tagger"].filter(Boolean).join(", ");
+    return [...people, gold && "the gold now", tagger && "the tagger"].filter(Boolean).join(", ") || "no annotator";
   }
 
   #showGuidelines({ choices }) {

@@ -41,6 +41,7 @@ export class Sender extends EventTarget {
   /** `what` names it in a message. `send` may be called again, so a repeat must be harmless. */
   add(item) {
     this.waiting.push(item);
+    if (this.#obstacle) this.#report(this.#obstacle);
     this.#sending ??= this.#sendAll();
   }
 
