@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
-
+from annotation.site import variables
 from annotation.site.home import open_home, secret_key
 
 HOME = open_home()
 SECRET_KEY = secret_key(HOME)
-REDIS_URL = os.environ.get("GOLDSPAN_REDIS_URL", "")
-PUBLIC_URL = os.environ.get("GOLDSPAN_URL", "").rstrip("/")
+REDIS_URL = variables.read("GOLDSPAN_REDIS_URL")
+PUBLIC_URL = variables.read("GOLDSPAN_URL").rstrip("/")
 TAGGER = os.environ.get("GOLDSPAN_TAGGER", "")  # the default one; empty for the best installed
-LOST_SECONDS = int(os.environ.get("GOLDSPAN_LOST_SECONDS") or 20)  # before a silent job is rerun
+LOST_SECONDS = int(variables.read("GOLDSPAN_LOST_SECONDS") or 20)  # before a silent job is rerun
 DEMO_KEY = os.environ.get("GOLDSPAN_DEMO_KEY", "")  # set by `goldspan demo` for its own processes
 OIDC_ISSUER = os.environ.get("GOLDSPAN_OIDC_ISSUER", "")
 OIDC_CLIENT_ID = os.environ.get("GOLDSPAN_OIDC_CLIENT_ID", "")
@@ -70,8 +69,8 @@ TEMPLATES = [
 ]
 
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(_url)
-    if (_url := os.environ.get("GOLDSPAN_DATABASE_URL"))
+    "default": variables.database(_url)
+    if (_url := variables.read("GOLDSPAN_DATABASE_URL"))
     else {
         "ENGINE": "annotation.site.sqlite",
         "NAME": HOME / "goldspan.sqlite3",

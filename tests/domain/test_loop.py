@@ -9,7 +9,7 @@ from annotation.domain.taggers import lessons, pretagging, uncertainty, versions
 from annotation.models import Role, Segmentation
 from tests.building import add, annotate, member, run_jobs
 from tests.datasets import finished
-from tests.trips import gold, served, suggested, train, trips
+from tests.trips import evaluate, gold, served, suggested, train, trips
 
 WAITING = "Ines flew to Oslo today."
 
@@ -50,6 +50,14 @@ def test_it_trains_as_gold_grows_and_not_on_every_change(layer):
     assert first == second & {f"trip-{at}" for at in range(40)}
     assert 0 < 40 - len(first) == layer.taggers.get(name="hmm-1").scores["documents"]
     assert [point.documents for point in versions.curve(layer)] == [len(first), len(second)]
+
+
+def test_a_version_that_was_trained_only_to_be_scored_does_not_hold_it_up(layer):
+    add(layer, WAITING, *trips(40), *trips(2, 40, split="test"))
+    evaluate(layer)
+    settle()
+    assert names(layer) == ["hmm-1", "hmm-2*"]
+    assert WAITING in suggested(layer)
 
 
 def test_a_group_is_held_out_whole(layer):
