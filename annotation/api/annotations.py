@@ -108,6 +108,14 @@ class SkipAnnotation(APIView):
         return Response(Saved(annotation.id, annotation.revision, annotation.state))
 
 
+class Lease(APIView):
+    @described("leave_annotation", status=204)
+    def delete(self, request: Request, id: int) -> Response:
+        """Give up the lease on a task that you have not touched."""
+        queue.leave(own_annotation(request, id))
+        return Response(status=204)
+
+
 class OwnWork(APIView):
     @described("list_own_annotations", query=OwnWorkQuery, returns=Page[history.PastWork])
     def get(self, request: Request, slug: str) -> Response:
@@ -154,4 +162,5 @@ urlpatterns = [
     path("projects/<str:slug>/values", Offers.as_view(), name="offer-values"),
     path("annotations/<int:id>", OneAnnotation.as_view(), name="annotation"),
     path("annotations/<int:id>/skip", SkipAnnotation.as_view(), name="skip"),
+    path("annotations/<int:id>/lease", Lease.as_view(), name="lease"),
 ]

@@ -13,6 +13,7 @@ from annotation.domain import checks, evidence, members
 from annotation.models import Annotation, Batch, Layer, Task, User, prepared
 
 LEASE = timedelta(minutes=30)  # from the last save
+GRACE = timedelta(seconds=10)  # after leaving, so that a reload keeps its task
 CANDIDATES = 32  # tried in turn, for when many people ask at once
 HEAD = 256  # tasks at the front of a queue, which are always looked at first
 MANY = 10_000  # free tasks, past which their count is kept for a while
@@ -68,6 +69,12 @@ def expire_leases() -> None:
     lapsed = Annotation.objects.filter(leased_until__lt=timezone.now())
     if ids := list(lapsed.values_list("id", flat=True)[:500]):
         members.free_tasks(lapsed.filter(id__in=ids))
+
+
+def leave(work: Annotation) -> None:
+    """A draft that was only looked at, or loaded ahead, soon gives its place to someone else."""
+    untouched = Annotation.objects.filter(id=work.id, revision=0, leased_until__isnull=False)
+    untouched.update(leased_until=timezone.now() + GRACE)
 
 
 def _own(layer: Layer, user: User) -> QuerySet[Annotation]:

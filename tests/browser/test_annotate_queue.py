@@ -1,11 +1,14 @@
 """Going from task to task, and the guidelines on the way."""
 
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotation.domain import guidelines, labels, rechecks
+from annotation.domain import guidelines, labels, queue, rechecks
+from annotation.models import Annotation
 from tests.browser.accessibility import serious_findings
 from tests.browser.desk import Desk
 from tests.building import make_layer
+from tests.installation import wait_for
 
 
 def test_skip_back_revise_and_history(page_as):
@@ -70,3 +73,14 @@ def test_a_change_to_the_layer_arrives_with_the_next_task_and_says_what_it_is(pa
     rechecked, declined = desk.annotation(0), desk.annotation(1)
     assert (rechecked.version, declined.state) == (layer.version, "submitted")
     assert declined.version < layer.version
+
+
+def test_leaving_frees_the_tasks_that_were_not_touched(page_as):
+    desk = Desk.open(page_as, "in Oslo", "in Riga", annotators=1)
+    desk.mark(3, 7, "2")
+    desk.annotation()
+    wait_for(lambda: desk.page.wait_for_timeout(20) or Annotation.objects.count() == 2)
+    desk.page.goto("/")
+    ending = Annotation.objects.filter(leased_until__lte=timezone.now() + 6 * queue.GRACE)
+    wait_for(ending.exists, 15)
+    assert ending.get().task.document.text == "in Riga"

@@ -44,7 +44,7 @@ PAGES = {
 }
 CALLS = {
     "outsider": "account password api-tokens presets projects:GET jobs audit",
-    "self": "api-token annotation skip",
+    "self": "api-token annotation skip lease",
     "annotator": """next my-annotations my-pace my-feedback offer-values project:GET layers:GET
         layer-settings:GET labels:GET guidelines:GET""",
     "adjudicator": """task task-gold approve send-back reviews unknowns steps step conflicts

@@ -11,6 +11,7 @@ export class Queue {
   #loading = null;
   #newest = 0;
   #kept = new Map();
+  #leased = new Set(); // the ids of drafts that have not been submitted or skipped
 
   /** @param {import("./outbox.js").Outbox} outbox */
   constructor({ project, layer, finished }, outbox) {
@@ -19,6 +20,15 @@ export class Queue {
     this.outbox = outbox;
     /** The ids of submitted and skipped annotations, the oldest first. */
     this.finished = finished;
+    addEventListener("pagehide", () => this.#giveBack());
+  }
+
+  /** The server frees only those that have no work in them. */
+  #giveBack() {
+    for (const id of this.#leased) {
+      if (this.outbox.entries.has(id)) continue;
+      api("DELETE", `annotations/${id}/lease`, undefined, { keepalive: true }).catch(() => {});
+    }
   }
 
   /** The next task if it is here already. */
@@ -69,6 +79,7 @@ export class Queue {
       this.#ahead.unshift(task);
       return;
     }
+    this.#leased.delete(task.id);
     if (!this.finished.includes(task.id)) this.finished.push(task.id);
     this.#kept.delete(task.id);
     this.#kept.set(task.id, task);
@@ -77,6 +88,7 @@ export class Queue {
 
   /** What this browser has not yet sent is newer than what the server gave. */
   #arrived(task) {
+    if (task.state === "draft") this.#leased.add(task.id);
     if (task.state === "skipped") task.note = ""; // it holds the reason, which is no flag
     const entry = this.outbox.entries.get(task.id);
     const work = entry?.work ?? entry?.flying?.work;
