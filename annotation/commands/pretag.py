@@ -35,4 +35,6 @@ def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
     rest = f" {result['skipped']:,} had its suggestions already." if result["skipped"] else ""
     if result["withheld"]:
         rest += f" {result['withheld']:,} got none, as it learned from their earlier gold."
+    if not (result["documents"] or rest):
+        say("Every task is finished. To tag a file that has gold, import it with --as text.")
     return Outcome(result, f"{result['name']} suggested {made}.{rest}")

@@ -69,3 +69,9 @@ def test_the_hub_tagger_with_no_model_names_the_command_that_gives_it_one(layer,
     refused = run("pretag", "--tagger", "hub")
     assert refused.exit_code == 1
     assert "goldspan train notes --tagger hub --model" in refused.stderr
+
+
+def test_pretag_says_why_it_had_nothing_to_tag(layer, run):
+    add(layer, *trips(12))
+    done = run("pretag")
+    assert (done.exit_code, "Every task is finished" in done.stderr) == (0, True)
