@@ -28,7 +28,12 @@ def every_action(request: HttpRequest) -> HttpResponse:
     found = list((rows.filter(id__lt=asked.before) if asked.before else rows)[: PAGE_SIZE + 1])
     context = {
         "rows": [
-            (each, each.verb.replace(":", " "), audit.details(each)) for each in found[:PAGE_SIZE]
+            (
+                each,
+                each.verb.replace(":", " "),
+                {k: _words(v) for k, v in audit.details(each).items()},
+            )
+            for each in found[:PAGE_SIZE]
         ],
         "older": found[PAGE_SIZE - 1].id if found[PAGE_SIZE:] else None,
         "asked": asked,
@@ -36,6 +41,17 @@ def every_action(request: HttpRequest) -> HttpResponse:
         "shown": list(audit.SHOWN),
     }
     return render(request, "jobs/audit.html", context)
+
+
+def _words(value: object) -> str:
+    match value:
+        case dict():
+            return ", ".join(f"{key} {_words(each)}" for key, each in value.items())
+        case list():
+            return ", ".join(map(_words, value))
+        case bool():
+            return "yes" if value else "no"
+    return "none" if value is None else str(value)
 
 
 urlpatterns = [path("audit/", every_action, name="audit")]
