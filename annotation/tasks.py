@@ -2,7 +2,7 @@
 
 from django.db import close_old_connections
 
-from annotation.domain import jobs
+from annotation.domain.background import jobs
 from annotation.site.celery import app
 
 

@@ -62,7 +62,8 @@ def invent(number: int, random: Random, vocabulary: list[str]) -> dict[str, Any]
 def fill(size: int) -> None:
     from django.db import connection
 
-    from annotation.domain import imports, jobs
+    from annotation.domain.background import jobs
+    from annotation.domain.importing import imports
     from annotation.domain.importing.request import ImportOptions
     from annotation.models import Document, GoldSpan, Task
 
@@ -99,7 +100,10 @@ def main(size: int) -> None:
     open_database()
     from django.test import Client
 
-    from annotation.domain import jobs, layers, people, progress, projects
+    from annotation.domain.background import jobs
+    from annotation.domain.identity import people
+    from annotation.domain.quality import progress
+    from annotation.domain.setup import layers, projects
     from annotation.models import User
 
     if not projects.named(PROJECT):

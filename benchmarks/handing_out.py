@@ -20,7 +20,9 @@ from django.db import connection, transaction  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
-from annotation.domain import annotations, people, projects, queue, starting, tasks  # noqa: E402
+from annotation.domain.annotating import annotations, queue, tasks  # noqa: E402
+from annotation.domain.identity import people  # noqa: E402
+from annotation.domain.setup import projects, starting  # noqa: E402
 from annotation.models import Annotation, Document, Layer, Task, User, bulk  # noqa: E402
 
 AHEAD = 20  # one person has annotated a twentieth of the layer before their partner begins

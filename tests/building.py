@@ -6,19 +6,13 @@ from pathlib import Path
 
 from rest_framework.test import APIClient
 
-from annotation.domain import (
-    annotations,
-    imports,
-    jobs,
-    labels,
-    layers,
-    people,
-    projects,
-    queue,
-    records,
-    sweep,
-)
+from annotation.domain import records
+from annotation.domain.annotating import annotations, queue
+from annotation.domain.background import jobs, sweep
+from annotation.domain.identity import people
+from annotation.domain.importing import imports
 from annotation.domain.importing.request import ImportOptions
+from annotation.domain.setup import labels, layers, projects
 from annotation.models import Job, Role
 
 PASSWORD = "a long enough password"

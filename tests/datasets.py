@@ -4,8 +4,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from annotation.domain import exports, jobs, layers, projects, splits
-from annotation.domain.selection import ExportOptions
+from annotation.domain.background import jobs
+from annotation.domain.exporting import exports, splits
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.setup import layers, projects
 from tests.building import import_files
 
 POLICY = {

@@ -1,6 +1,6 @@
 """Documents that annotators disagree on, and an adjudicator's calls."""
 
-from annotation.domain import gold
+from annotation.domain.adjudicating import gold
 from annotation.models import Role
 from tests.building import add, api_for, member
 

@@ -1,17 +1,14 @@
 """A small project with some of everything in its past. Its annotators are simulated."""
 
-from annotation.domain import (
-    jobs,
-    layers,
-    merging,
-    playground,
-    proposals,
-    releases,
-    suspicions,
-)
-from annotation.domain.selection import ExportOptions
+from annotation.domain.adjudicating import proposals
+from annotation.domain.background import jobs
+from annotation.domain.exporting import releases
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.quality import suspicions
+from annotation.domain.setup import layers, merging
 from annotation.domain.taggers import evaluation, pretagging, training
 from annotation.domain.taggers.options import TrainingOptions
+from annotation.domain.text import playground
 from annotation.models import Role
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member, run_jobs

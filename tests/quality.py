@@ -1,6 +1,7 @@
 """Scenes for the tests of quality."""
 
-from annotation.domain import agreement, jobs
+from annotation.domain.background import jobs
+from annotation.domain.quality import agreement
 from tagging.spans import Span
 
 

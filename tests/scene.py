@@ -6,7 +6,11 @@ from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 
-from annotation.domain import checks, guidelines, jobs, people, webhooks
+from annotation.domain.background import jobs
+from annotation.domain.identity import people
+from annotation.domain.operating import webhooks
+from annotation.domain.quality import checks
+from annotation.domain.setup import guidelines
 from annotation.models import Job, Role, TaggerVersion
 from tests.building import add, api_for, make_layer, member, run_jobs
 from tests.quality import span

@@ -2,7 +2,8 @@
 
 import msgspec
 
-from annotation.domain import annotations, queue, records
+from annotation.domain import records
+from annotation.domain.annotating import annotations, queue
 from annotation.domain.taggers import evaluation, pretagging, training
 from annotation.domain.taggers.options import TrainingOptions
 from tests.datasets import finished

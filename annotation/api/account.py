@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.users import UserView
-from annotation.domain import access, accounts, people
+from annotation.domain.identity import access, accounts, people
 
 
 class PasswordChange(msgspec.Struct, forbid_unknown_fields=True):

@@ -14,7 +14,8 @@ from annotation.api.conflicts import Reason
 from annotation.api.description import described
 from annotation.api.jobs import accepted
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, decisions, dossier, reviews, steps, trail
+from annotation.domain.adjudicating import decisions, dossier, reviews, steps, trail
+from annotation.domain.identity import access
 from annotation.models import Action, Annotation, GoldSpan, Role, Task
 from tagging.spans import QuotedSpan
 

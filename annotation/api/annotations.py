@@ -14,8 +14,9 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, annotations, history, queue, workspace
-from annotation.domain.annotations import AnnotationView
+from annotation.domain.annotating import annotations, history, queue, workspace
+from annotation.domain.annotating.annotations import AnnotationView
+from annotation.domain.identity import access
 from annotation.models import Annotation, Role
 from tagging import limits
 from tagging.dates import read_time

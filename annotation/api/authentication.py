@@ -1,7 +1,7 @@
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from annotation.domain import people
+from annotation.domain.identity import people
 from annotation.models import User
 
 

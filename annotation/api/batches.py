@@ -15,8 +15,9 @@ from annotation.api.description import described
 from annotation.api.jobs import JobView
 from annotation.api.layers import LAYER, layer_in_path
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, batches, stalled
-from annotation.domain.batches import BatchFields, Fraction
+from annotation.domain.annotating import batches, stalled
+from annotation.domain.annotating.batches import BatchFields, Fraction
+from annotation.domain.identity import access
 from annotation.models import Annotation, Batch, Job, Role
 
 

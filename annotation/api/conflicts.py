@@ -14,7 +14,8 @@ from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of, paged
-from annotation.domain import access, cards, conflicts, decisions, hands, proposals, taking
+from annotation.domain.adjudicating import cards, conflicts, decisions, hands, proposals, taking
+from annotation.domain.identity import access
 from annotation.models import Conflict, Layer, Role
 from tagging.spans import QuotedSpan, Span, with_context
 

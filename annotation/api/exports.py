@@ -9,9 +9,10 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, exports
 from annotation.domain.actions import log
-from annotation.domain.selection import ExportOptions
+from annotation.domain.exporting import exports
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.identity import access
 from annotation.models import Role
 
 

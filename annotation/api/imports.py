@@ -17,9 +17,9 @@ from annotation.api.bodies import body, from_text, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, imports, uploads
 from annotation.domain.actions import log
-from annotation.domain.importing import undoing
+from annotation.domain.identity import access
+from annotation.domain.importing import imports, undoing, uploads
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
 from annotation.models import Job, Role, User

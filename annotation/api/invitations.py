@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.users import OneTimeLink
-from annotation.domain import access, links, members
+from annotation.domain.identity import access, links, members
 from annotation.models import Link, Role
 
 

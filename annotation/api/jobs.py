@@ -9,7 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.description import described
-from annotation.domain import access, jobs
+from annotation.domain.background import jobs
+from annotation.domain.identity import access
 from annotation.models import Job
 
 

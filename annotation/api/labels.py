@@ -13,9 +13,11 @@ from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.jobs import JobView
 from annotation.api.layers import LAYER, layer_in_path
-from annotation.domain import access, label_fields, label_uses, labels, merging, rechecks
-from annotation.domain.label_fields import LabelFields, Preset
-from annotation.domain.label_uses import LabelUses
+from annotation.domain.annotating import rechecks
+from annotation.domain.identity import access
+from annotation.domain.setup import label_fields, label_uses, labels, merging
+from annotation.domain.setup.label_fields import LabelFields, Preset
+from annotation.domain.setup.label_uses import LabelUses
 from annotation.models import Label, Role
 
 

@@ -10,10 +10,11 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView
-from annotation.domain import access, guidelines, layer_rules, starting
-from annotation.domain.guidelines import GuidelineChanges
-from annotation.domain.layer_rules import LayerFields
-from annotation.domain.starting import LayerPlan
+from annotation.domain.identity import access
+from annotation.domain.setup import guidelines, layer_rules, starting
+from annotation.domain.setup.guidelines import GuidelineChanges
+from annotation.domain.setup.layer_rules import LayerFields
+from annotation.domain.setup.starting import LayerPlan
 from annotation.models import Job, Layer, Role
 from tagging.errors import InputError
 

@@ -14,7 +14,9 @@ from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of, paged
-from annotation.domain import access, audit, erasing, retrying
+from annotation.domain.background import retrying
+from annotation.domain.identity import access
+from annotation.domain.operating import audit, erasing
 from annotation.models import Action, Job, Role, Task
 
 

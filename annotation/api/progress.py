@@ -8,7 +8,8 @@ from rest_framework.views import APIView
 
 from annotation.api.bodies import query
 from annotation.api.description import described
-from annotation.domain import access, progress
+from annotation.domain.identity import access
+from annotation.domain.quality import progress
 from annotation.models import Role
 
 

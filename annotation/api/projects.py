@@ -12,9 +12,10 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, members, projects, starting
-from annotation.domain.projects import ProjectFields
-from annotation.domain.starting import LayerPlan
+from annotation.domain.identity import access, members
+from annotation.domain.setup import projects, starting
+from annotation.domain.setup.projects import ProjectFields
+from annotation.domain.setup.starting import LayerPlan
 from annotation.models import Membership, Project, Role
 
 

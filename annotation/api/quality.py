@@ -11,8 +11,9 @@ from rest_framework.views import APIView
 
 from annotation.api.bodies import body, query
 from annotation.api.description import described
-from annotation.domain import access, agreement, annotators, checks, examples, feedback
-from annotation.domain.routines import Routine
+from annotation.domain.background.routines import Routine
+from annotation.domain.identity import access
+from annotation.domain.quality import agreement, annotators, checks, examples, feedback
 from annotation.models import Role
 
 

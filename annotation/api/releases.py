@@ -16,9 +16,10 @@ from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, releases
 from annotation.domain.actions import log
-from annotation.domain.selection import ExportOptions
+from annotation.domain.exporting import releases
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.identity import access
 from annotation.models import Release, Role
 
 

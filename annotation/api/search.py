@@ -12,10 +12,11 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, bulk_changes, concordance, search
-from annotation.domain.bulk_changes import BulkChange
-from annotation.domain.concordance import Occurrences, Place
-from annotation.domain.filters import Filters, RowId
+from annotation.domain.browsing import bulk_changes, concordance, search
+from annotation.domain.browsing.bulk_changes import BulkChange
+from annotation.domain.browsing.concordance import Occurrences, Place
+from annotation.domain.browsing.filters import Filters, RowId
+from annotation.domain.identity import access
 from annotation.models import Role
 
 PageSize = Annotated[int, msgspec.Meta(ge=0, le=500)]

@@ -12,8 +12,9 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, leaks, splits
-from annotation.domain.splits import SplitOptions
+from annotation.domain.exporting import leaks, splits
+from annotation.domain.exporting.splits import SplitOptions
+from annotation.domain.identity import access
 from annotation.models import Role
 
 

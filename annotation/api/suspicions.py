@@ -16,7 +16,9 @@ from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
 from annotation.api.quality import QualityQuery
-from annotation.domain import access, cards, hands, suspicions
+from annotation.domain.adjudicating import cards, hands
+from annotation.domain.identity import access
+from annotation.domain.quality import suspicions
 from annotation.models import Layer, Role, Suspicion
 from tagging.spans import Span
 

@@ -14,8 +14,9 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, crosschecks, loop
-from annotation.domain.taggers import evaluation, options, pretagging, training, versions
+from annotation.domain.identity import access
+from annotation.domain.quality import crosschecks
+from annotation.domain.taggers import evaluation, loop, options, pretagging, training, versions
 from annotation.models import Layer, Loop, Role, TaggerVersion
 from tagging.errors import InputError
 from tagging.spans import QuotedSpan

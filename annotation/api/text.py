@@ -14,11 +14,13 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
-from annotation.domain import access, layers, playground, retokenizing, token_edits
 from annotation.domain.actions import log
-from annotation.domain.playground import Cuttings, Sample, VocabularySize
-from annotation.domain.retokenizing import TextChange
-from annotation.domain.token_edits import TokenEdit
+from annotation.domain.identity import access
+from annotation.domain.setup import layers
+from annotation.domain.text import playground, retokenizing, token_edits
+from annotation.domain.text.playground import Cuttings, Sample, VocabularySize
+from annotation.domain.text.retokenizing import TextChange
+from annotation.domain.text.token_edits import TokenEdit
 from annotation.models import Document, Role, Task, Vocabulary
 from tagging.text.segmentation import Segments
 

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, accounts, links, people
+from annotation.domain.identity import access, accounts, links, people
 from annotation.models import User
 
 

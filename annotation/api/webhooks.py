@@ -13,7 +13,8 @@ from rest_framework.views import APIView
 from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.paging import Page, Paged, page_of
-from annotation.domain import access, webhooks
+from annotation.domain.identity import access
+from annotation.domain.operating import webhooks
 from annotation.models import Delivery, Role, Webhook
 
 

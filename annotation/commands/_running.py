@@ -88,7 +88,7 @@ def run_job(job: "Job") -> dict[str, Any]:
     """Run a job in the foreground, with a progress bar on a terminal, and give its result."""
     from tqdm import tqdm
 
-    from annotation.domain import jobs
+    from annotation.domain.background import jobs
 
     shape = "{desc} {percentage:3.0f}% {bar} {elapsed}"
     with tqdm(total=1, desc=job.title, bar_format=shape, leave=False, disable=None) as bar:

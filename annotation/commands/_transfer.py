@@ -13,7 +13,7 @@ from tagging.formats.options import OVERLAPS, SUBWORDS, UNKNOWN
 from tagging.schemes import SCHEMES
 
 if TYPE_CHECKING:
-    from annotation.domain.selection import ExportOptions
+    from annotation.domain.exporting.selection import ExportOptions
 
 LISTED_ADJUSTMENTS = 20
 
@@ -63,8 +63,8 @@ def export_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def options_from(chosen: Mapping[str, Any], default_format: Callable[[], str]) -> "ExportOptions":
     """Options that do not go together are wrong usage."""
-    from annotation.domain.filters import Filters
-    from annotation.domain.selection import ExportOptions
+    from annotation.domain.browsing.filters import Filters
+    from annotation.domain.exporting.selection import ExportOptions
 
     given = {name: value for name, value in chosen.items() if value}
     try:

@@ -31,7 +31,8 @@ CORRECTED = {
 @reports
 def command(project: str, layer: str | None) -> Outcome:
     open_database()
-    from annotation.domain import agreement, layers, projects
+    from annotation.domain.quality import agreement
+    from annotation.domain.setup import layers, projects
 
     report = run_job(agreement.measure.new(layer=layers.find(projects.find(project), layer)))
     return Outcome(report, "\n\n".join(_paragraphs(report)))

@@ -20,8 +20,9 @@ def command(path: Path, project: str | None) -> Outcome:
     open_database()
     from django.db import OperationalError
 
-    from annotation.domain import actions, projects
+    from annotation.domain import actions
     from annotation.domain.backups import making
+    from annotation.domain.setup import projects
 
     found = projects.find(project) if project else None
     with table_progress("Backup") as on_table:

@@ -12,7 +12,7 @@ from annotation.commands._running import FAILED, Outcome, open_database, reports
 @reports
 def command() -> Outcome:
     open_database()
-    from annotation.domain import checkup
+    from annotation.domain.operating import checkup
 
     found = list(checkup.findings())
     healthy = all(each.level != "problem" for each in found)

@@ -38,7 +38,7 @@ SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
 @reports
 def command(project: str, **chosen: Any) -> Outcome:
     open_database()
-    from annotation.domain import layers, projects
+    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import evaluation
 
     layer = layers.find(projects.find(project), chosen["layer"])

@@ -35,7 +35,8 @@ def command(project: str, output: str, **chosen: Any) -> Outcome:
     if output == "-" and click.get_current_context().params["as_json"]:
         raise click.UsageError("-o - and --json both need standard output. Export to a file.")
     open_database()
-    from annotation.domain import exports, layers, projects
+    from annotation.domain.exporting import exports
+    from annotation.domain.setup import layers, projects
 
     options = options_from(chosen, lambda: format_for(output, subwords=bool(chosen["tokenizer"])))
     layer = layers.find(projects.find(project), options.layer)

@@ -55,7 +55,7 @@ from tagging.formats import FORMATS
 @reports
 def command(project: str, paths: tuple[Path, ...], **options: Any) -> Outcome:
     open_database()
-    from annotation.domain import imports
+    from annotation.domain.importing import imports
     from annotation.domain.importing.request import ImportOptions
 
     job = imports.new_job(project=project, paths=paths, options=ImportOptions(**options))

@@ -24,7 +24,7 @@ from annotation.commands._running import (
 @reports
 def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
     open_database()
-    from annotation.domain import layers, projects
+    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import pretagging
 
     found = layers.find(projects.find(project), layer)

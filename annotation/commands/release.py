@@ -46,7 +46,8 @@ COLUMNS = {
 @reports
 def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outcome:
     open_database()
-    from annotation.domain import layers, projects, releases
+    from annotation.domain.exporting import releases
+    from annotation.domain.setup import layers, projects
 
     if str(output) == "-":
         raise click.UsageError("A release has several files. Name a folder or a .zip.")
@@ -80,7 +81,7 @@ def _format_named_by(output: Path | None) -> str | None:
 
 
 def _summary(manifest: dict[str, Any], path: str) -> str:
-    from annotation.domain.releasing.card import CHANGES
+    from annotation.domain.exporting.card import CHANGES
 
     splits = manifest["splits"].items()
     rows = [[split, *(f"{each[key]:,}" for key in COLUMNS)] for split, each in splits]

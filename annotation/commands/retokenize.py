@@ -31,7 +31,8 @@ def _listed(context: click.Context, option: click.Parameter, text: str | None) -
 @reports
 def command(project: str, **change: Any) -> Outcome:
     open_database()
-    from annotation.domain import projects, retokenizing
+    from annotation.domain.setup import projects
+    from annotation.domain.text import retokenizing
 
     asked = retokenizing.TextChange(**change)
     effect = run_job(retokenizing.new_job(project=projects.find(project), change=asked))

@@ -17,7 +17,7 @@ def command(host: str, port: int, processes: int) -> Outcome:
     open_database()
     from django.conf import settings
 
-    from annotation.domain import links
+    from annotation.domain.identity import links
     from annotation.site import server
 
     listener = server.listen(host, port)

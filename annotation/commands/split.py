@@ -20,7 +20,8 @@ from tagging.errors import InputError
 @reports
 def command(project: str, **chosen: Any) -> Outcome:
     open_database()
-    from annotation.domain import leaks, projects, splits
+    from annotation.domain.exporting import leaks, splits
+    from annotation.domain.setup import projects
 
     try:
         options = splits.SplitOptions(**chosen)

@@ -36,7 +36,7 @@ def command(
     project: str, patterns: BinaryIO | None, model: str, pairs: tuple[str, ...], **chosen: Any
 ) -> Outcome:
     open_database()
-    from annotation.domain import layers, projects
+    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import options, training
 
     layer = layers.find(projects.find(project), chosen["layer"])

@@ -28,7 +28,8 @@ def add(
     if role and not project:
         raise click.UsageError("--role needs --project.")
     open_database()
-    from annotation.domain import people, projects
+    from annotation.domain.identity import people
+    from annotation.domain.setup import projects
     from annotation.models import Role, User
 
     found = projects.find(project) if project else None
@@ -55,7 +56,7 @@ def add(
 def token(name: str) -> Outcome:
     """Print a new API token. It cannot be shown again."""
     open_database()
-    from annotation.domain import people
+    from annotation.domain.identity import people
 
     made = people.new_token(user=people.find(name))
     return Outcome({"token": made}, made)
@@ -68,7 +69,8 @@ def token(name: str) -> Outcome:
 def invite(project: str, role: str) -> Outcome:
     """Print a link with which one person joins a project."""
     open_database()
-    from annotation.domain import links, members, projects
+    from annotation.domain.identity import links, members
+    from annotation.domain.setup import projects
 
     made = links.invite(project=projects.find(project), role=members.role_named(role), by=None)
     return Outcome({"url": made.url()}, made.url())
@@ -80,7 +82,7 @@ def invite(project: str, role: str) -> Outcome:
 def reset(name: str) -> Outcome:
     """Print a link with which a user sets a new password."""
     open_database()
-    from annotation.domain import links, people
+    from annotation.domain.identity import links, people
 
     made = links.for_reset(user=people.find(name), by=None)
     return Outcome({"url": made.url()}, made.url())
@@ -93,7 +95,7 @@ def reset(name: str) -> Outcome:
 def deactivate(name: str, undo: bool) -> Outcome:
     """End a user's logins and tokens, and free their leases. Their work stays."""
     open_database()
-    from annotation.domain import accounts, people
+    from annotation.domain.identity import accounts, people
 
     accounts.set_active(user=people.find(name), active=undo, by=None)
     if not people.admins().exists():

@@ -11,21 +11,15 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from annotation.demo import notes, simulation, wording
-from annotation.domain import (
-    actions,
-    decisions,
-    imports,
-    jobs,
-    labels,
-    layers,
-    loop,
-    people,
-    projects,
-    sweep,
-)
+from annotation.domain import actions
+from annotation.domain.adjudicating import decisions
+from annotation.domain.background import jobs, sweep
+from annotation.domain.background.routines import Routine
+from annotation.domain.identity import people
+from annotation.domain.importing import imports
 from annotation.domain.importing.request import ImportOptions
-from annotation.domain.routines import Routine
-from annotation.domain.taggers import evaluation, lessons, systems
+from annotation.domain.setup import labels, layers, projects
+from annotation.domain.taggers import evaluation, lessons, loop, systems
 from annotation.domain.taggers.evaluation import EvaluationOptions
 from annotation.models import Action, Annotation, Batch, Decision, Job, Layer, Role
 from annotation.models.packing import to_json

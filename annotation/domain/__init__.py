@@ -1,1 +1,1 @@
-"""Every rule and every write, as plain functions: one module a subject."""
+"""Every rule and every write, as plain functions: one package a stage of the work."""

@@ -9,8 +9,9 @@ import msgspec
 from django.db.models import QuerySet
 from msgspec.structs import asdict, replace
 
-from annotation.domain import evidence, gold, segments
-from annotation.domain.jobs import Progress
+from annotation.domain.adjudicating import evidence, gold
+from annotation.domain.background.jobs import Progress
+from annotation.domain.text import segments
 from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, bulk, prepared
 from annotation.models.snapshot import snapshot
 from tagging.records import Record, Work

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from annotation.domain.jobs import Progress
+from annotation.domain.background.jobs import Progress
 from annotation.models.bulk import M
 
 

@@ -83,7 +83,7 @@ class Decision(TaskRange):
 
 
 class GoldSpan(TaskRange):
-    """Derived by `domain.gold.refresh`, and kept as rows so that gold can be searched."""
+    """Derived by `gold.refresh`, and kept as rows so that gold can be searched."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="gold")
     label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="gold")

@@ -34,7 +34,7 @@ class Batch(models.Model):
 
 
 class Task(models.Model):
-    """A document in a layer. `domain.gold.refresh` alone sets its state and counters."""
+    """A document in a layer. `gold.refresh` alone sets its state and counters."""
 
     class State(models.TextChoices):
         OPEN = "open"  # waits for annotators

@@ -9,6 +9,6 @@ from typing import Any
 @cache
 def declared(package: str, name: str) -> list[Any]:
     """The items of every list called `name` in the package's modules."""
-    path = import_module(package).__path__
-    modules = [import_module(f"{package}.{each.name}") for each in pkgutil.iter_modules(path)]
+    found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
+    modules = [import_module(each.name) for each in found]
     return [item for module in modules for item in getattr(module, name, ())]

@@ -13,7 +13,8 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from annotation.domain import jobs, sweep, webhooks
+from annotation.domain.background import jobs, sweep
+from annotation.domain.operating import webhooks
 from annotation.models import Job
 from annotation.site import presence
 from annotation.site.celery import app

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.domain import access, accounts, people
+from annotation.domain.identity import access, accounts, people
 from annotation.views.links import NewPasswordForm
 from annotation.views.navigation import MenuItem
 from annotation.views.sessions import PasswordField

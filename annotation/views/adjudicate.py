@@ -11,7 +11,9 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from annotation.api.bodies import from_text
-from annotation.domain import dossier, hands, jobs, reviews, steps, taking, trail, workspace
+from annotation.domain.adjudicating import dossier, hands, reviews, steps, taking, trail
+from annotation.domain.annotating import workspace
+from annotation.domain.background import jobs
 from annotation.domain.records import work_on
 from annotation.models import Job, Layer, Role, User
 from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page
@@ -60,7 +62,7 @@ def queue_page(
     template: str = "adjudicate/queue.html",
     **context: Any,
 ) -> HttpResponse:
-    """The queue screen, over any source of cards: a URL of the API, as `domain.cards` describes.
+    """The queue screen, over any source of cards: a URL of the API, as `cards.py` describes.
 
     A `template` that extends the usual one may fill its blocks `toolbar` and `empty`.
     """

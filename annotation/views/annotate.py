@@ -5,7 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotation.domain import guidelines, history, queue, workspace
+from annotation.domain.annotating import history, queue, workspace
+from annotation.domain.setup import guidelines
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, page
 

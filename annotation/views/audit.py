@@ -9,7 +9,8 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotation.api.bodies import LARGEST_NUMBER, from_text
-from annotation.domain import access, audit
+from annotation.domain.identity import access
+from annotation.domain.operating import audit
 from annotation.views.navigation import MenuItem
 
 PAGE_SIZE = 100

@@ -8,10 +8,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import access, bulk_changes, steps
-from annotation.domain.bulk_changes import BulkChange
-from annotation.domain.concordance import Occurrences
-from annotation.domain.filters import Filters
+from annotation.domain.adjudicating import steps
+from annotation.domain.browsing import bulk_changes
+from annotation.domain.browsing.bulk_changes import BulkChange
+from annotation.domain.browsing.concordance import Occurrences
+from annotation.domain.browsing.filters import Filters
+from annotation.domain.identity import access
 from annotation.models import Job, Layer, Role
 from annotation.views.documents import address
 from annotation.views.pages import PageRequest, go_to, page

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotation.domain import checks
+from annotation.domain.quality import checks
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 

@@ -8,7 +8,9 @@ from django.urls import path
 from django.utils.crypto import constant_time_compare
 
 from annotation.demo.loading import PROJECT, VISITORS
-from annotation.domain import layers, people, projects, queue
+from annotation.domain.annotating import queue
+from annotation.domain.identity import people
+from annotation.domain.setup import layers, projects
 from annotation.views.navigation import MenuItem
 from annotation.views.pages import go_to
 

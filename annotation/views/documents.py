@@ -13,9 +13,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import concordance, imports, jobs, progress, scanning, search
-from annotation.domain.concordance import Occurrences, Place
-from annotation.domain.filters import NO_SPLIT, Filters
+from annotation.domain.background import jobs
+from annotation.domain.browsing import concordance, scanning, search
+from annotation.domain.browsing.concordance import Occurrences, Place
+from annotation.domain.browsing.filters import NO_SPLIT, Filters
+from annotation.domain.importing import imports
+from annotation.domain.quality import progress
 from annotation.models import Job, Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page
 from tagging.errors import InputError

@@ -7,7 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from annotation.domain import access, erasing, jobs
+from annotation.domain.background import jobs
+from annotation.domain.identity import access
+from annotation.domain.operating import erasing
 from annotation.models import Job, Layer, Release, Role
 from annotation.views.pages import PageRequest, layer_url, page
 from tagging.errors import InputError

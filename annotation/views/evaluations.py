@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from annotation.api.bodies import from_text
-from annotation.domain import jobs
+from annotation.domain.background import jobs
 from annotation.domain.taggers import evaluation, systems, versions
 from annotation.domain.taggers.evaluation import EvaluationOptions
 from annotation.models import Job, Layer, Role, TaggerVersion

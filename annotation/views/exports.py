@@ -12,9 +12,10 @@ from django.urls import path
 from msgspec.structs import replace
 
 from annotation.api.bodies import from_text
-from annotation.domain import exports, jobs, releases, splits
-from annotation.domain.filters import Filters
-from annotation.domain.selection import ExportOptions
+from annotation.domain.background import jobs
+from annotation.domain.browsing.filters import Filters
+from annotation.domain.exporting import exports, releases, splits
+from annotation.domain.exporting.selection import ExportOptions
 from annotation.models import Annotation, Job, Layer, Role, Task, User
 from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page
 from tagging.errors import InputError

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 from django.urls import path
 
-from annotation.domain import feedback
-from annotation.domain.examples import Stretch
+from annotation.domain.quality import feedback
+from annotation.domain.quality.examples import Stretch
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, page
 from annotation.views.quality import examples_page

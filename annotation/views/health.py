@@ -4,7 +4,7 @@ from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from django.urls import path
 
-from annotation.domain import checkup
+from annotation.domain.operating import checkup
 from annotation.models import Job, Project
 from annotation.site import presence
 

@@ -8,7 +8,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotation.domain import access, batches, starting
+from annotation.domain.annotating import batches
+from annotation.domain.identity import access
+from annotation.domain.setup import starting
 from annotation.models import Layer, Project, Role, Task, User
 from annotation.views.navigation import screens_for
 from annotation.views.pages import PageRequest, go_to, layer_url, page

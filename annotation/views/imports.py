@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
 from annotation.api.imports import from_form
-from annotation.domain import imports, jobs, uploads
-from annotation.domain.importing import undoing
+from annotation.domain.background import jobs
+from annotation.domain.importing import imports, undoing, uploads
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
 from annotation.models import Job, Layer, Role, Task

@@ -8,7 +8,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import access, audit, erasing, jobs, retrying
+from annotation.domain.background import jobs, retrying
+from annotation.domain.identity import access
+from annotation.domain.operating import audit, erasing
 from annotation.models import Job
 from annotation.views.navigation import MenuItem
 from annotation.views.pages import is_fragment

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 
-from annotation.domain import access, links
+from annotation.domain.identity import access, links
 from annotation.models import Link, Role
 from annotation.views.sessions import NameField, PasswordField, let_in
 from annotation.views.settings.tabs import Form

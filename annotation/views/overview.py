@@ -9,8 +9,8 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils import timezone
 
-from annotation.domain import agreement, progress
-from annotation.domain.filters import NO_SPLIT
+from annotation.domain.browsing.filters import NO_SPLIT
+from annotation.domain.quality import agreement, progress
 from annotation.domain.taggers import versions
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page

@@ -10,7 +10,8 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotation.domain import access, layers, projects
+from annotation.domain.identity import access
+from annotation.domain.setup import layers, projects
 from annotation.models import Layer, Role, User
 
 View = Callable[..., HttpResponseBase]

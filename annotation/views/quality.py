@@ -12,8 +12,8 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotation.api.bodies import from_text
-from annotation.domain import agreement, annotators, examples
-from annotation.domain.routines import Routine
+from annotation.domain.background.routines import Routine
+from annotation.domain.quality import agreement, annotators, examples
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, page
 from tagging.errors import InputError

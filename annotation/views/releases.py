@@ -5,8 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotation.domain import releases
-from annotation.domain.releasing.card import BASES, CHANGES
+from annotation.domain.exporting import releases
+from annotation.domain.exporting.card import BASES, CHANGES
 from annotation.models import Layer, Role
 from annotation.views.exports import outcome
 from annotation.views.pages import PageRequest, page

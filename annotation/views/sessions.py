@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from annotation.domain import logins, people
+from annotation.domain.identity import logins, people
 from annotation.models import User
 from annotation.views.settings.tabs import Form
 from tagging import limits
@@ -56,7 +56,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 
 def let_in(request: HttpRequest, user: User, onward: str) -> HttpResponse:
-    """Sign in, and mark the browser as one of this user's (see `domain.logins`)."""
+    """Sign in, and mark the browser as one of this user's (see `domain.identity.logins`)."""
     login(request, user)
     response = redirect(onward)
     response.set_signed_cookie(

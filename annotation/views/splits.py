@@ -9,8 +9,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import jobs, leaks, splits
-from annotation.domain.splits import SplitOptions
+from annotation.domain.background import jobs
+from annotation.domain.exporting import leaks, splits
+from annotation.domain.exporting.splits import SplitOptions
 from annotation.models import Layer, Role
 from annotation.views.exports import task_ids
 from annotation.views.pages import PageRequest, go_to, page

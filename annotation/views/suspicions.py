@@ -3,7 +3,8 @@
 from django.http import HttpResponse
 from django.urls import path
 
-from annotation.domain import jobs, suspicions
+from annotation.domain.background import jobs
+from annotation.domain.quality import suspicions
 from annotation.models import Layer, Role
 from annotation.views.adjudicate import queue_page
 from annotation.views.pages import PageRequest, go_to, page

@@ -14,9 +14,11 @@ from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
 from annotation.api.bodies import from_text
-from annotation.domain import actions, crosschecks, jobs, loop
+from annotation.domain import actions
+from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
-from annotation.domain.taggers import options, pretagging, training, versions
+from annotation.domain.quality import crosschecks
+from annotation.domain.taggers import loop, options, pretagging, training, versions
 from annotation.models import Job, Layer, Role, TaggerVersion
 from annotation.models.packing import to_json
 from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page

@@ -10,9 +10,10 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.api.bodies import from_text
-from annotation.domain import jobs, playground, retokenizing, token_edits
-from annotation.domain.playground import LONGEST_SAMPLE, Sample, VocabularySize
-from annotation.domain.retokenizing import TextChange
+from annotation.domain.background import jobs
+from annotation.domain.text import playground, retokenizing, token_edits
+from annotation.domain.text.playground import LONGEST_SAMPLE, Sample, VocabularySize
+from annotation.domain.text.retokenizing import TextChange
 from annotation.models import Job, Layer, Role, Vocabulary
 from annotation.views.pages import PageRequest, Screen, go_to, page
 from tagging.errors import InputError

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from annotation.api.bodies import from_text
-from annotation.domain import token_edits
-from annotation.domain.token_edits import TokenEdit
+from annotation.domain.text import token_edits
+from annotation.domain.text.token_edits import TokenEdit
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, page
 from tagging.errors import InputError

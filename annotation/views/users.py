@@ -10,7 +10,7 @@ from django.urls import path, reverse
 
 from annotation.api.bodies import from_text
 from annotation.api.users import UserChange, UsersQuery
-from annotation.domain import access, accounts, links
+from annotation.domain.identity import access, accounts, links
 from annotation.models import User
 from annotation.views.navigation import MenuItem
 from annotation.views.settings.tabs import refusals

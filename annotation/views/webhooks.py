@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.domain import webhooks
+from annotation.domain.operating import webhooks
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, show

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from annotation.domain import people
+from annotation.domain.identity import people
 from annotation.models import GoldSpan, Role
 from tests.building import add, api_for, member, run_jobs
 

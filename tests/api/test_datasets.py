@@ -6,7 +6,8 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.domain import people, uploads
+from annotation.domain.identity import people
+from annotation.domain.importing import uploads
 from annotation.models import Document, Role
 from tests.building import add, api_for, member, run_jobs
 from tests.datasets import POLICY, POLICY_BIO, jsonl, note

@@ -5,7 +5,8 @@ import re
 import pytest
 from django.test import Client
 
-from annotation.domain import people, queue
+from annotation.domain.annotating import queue
+from annotation.domain.identity import people
 from annotation.site import gate
 from tests.building import api_for
 

@@ -1,6 +1,9 @@
 import pytest
 
-from annotation.domain import annotations, checks, decisions, jobs, rechecks, reviews
+from annotation.domain.adjudicating import decisions, reviews
+from annotation.domain.annotating import annotations, rechecks
+from annotation.domain.background import jobs
+from annotation.domain.quality import checks
 from annotation.models import Annotation, Role
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, member

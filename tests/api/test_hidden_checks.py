@@ -1,7 +1,9 @@
 import pytest
 from django.core.cache import cache
 
-from annotation.domain import checks, jobs, queue
+from annotation.domain.annotating import queue
+from annotation.domain.background import jobs
+from annotation.domain.quality import checks
 from annotation.models import Annotation, Conflict, GoldSpan, Role, Suggestion, TaggerVersion
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member

@@ -1,6 +1,7 @@
 import pytest
 
-from annotation.domain import label_fields, queue
+from annotation.domain.annotating import queue
+from annotation.domain.setup import label_fields
 from annotation.models import Conflict, GoldSpan, Role, Task
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member, records_of

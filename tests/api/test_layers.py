@@ -2,7 +2,9 @@
 
 import pytest
 
-from annotation.domain import guidelines, people, tasks
+from annotation.domain.annotating import tasks
+from annotation.domain.identity import people
+from annotation.domain.setup import guidelines
 from annotation.models import Role
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, member, run_jobs

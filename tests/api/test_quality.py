@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import examples
+from annotation.domain.quality import examples
 from annotation.models import Role
 from tests.building import add, annotate, api_for, import_files, member, run_jobs
 from tests.corpora import corpus

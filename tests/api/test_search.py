@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.domain import scanning
+from annotation.domain.browsing import scanning
 from annotation.models import Role
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member

@@ -1,7 +1,8 @@
 import pytest
 
-from annotation.domain import decisions, suspicions
-from annotation.domain.suspicions import Found
+from annotation.domain.adjudicating import decisions
+from annotation.domain.quality import suspicions
+from annotation.domain.quality.suspicions import Found
 from annotation.models import Role
 from tagging.spans import Span
 from tests.building import add, api_for, member, records_of, run_jobs

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.domain import people
+from annotation.domain.identity import people
 from annotation.domain.taggers import versions
 from annotation.models import Job, Role
 from tagging.taggers import TAGGERS

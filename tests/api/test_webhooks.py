@@ -4,7 +4,7 @@ import pytest
 import standardwebhooks
 from django.utils import timezone
 
-from annotation.domain import webhooks
+from annotation.domain.operating import webhooks
 from annotation.models import Delivery, Role
 from tests.building import add, api_for, make_layer, member, run_jobs
 from tests.serving import QuietHandler, serving

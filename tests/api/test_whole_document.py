@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.domain import annotations, queue
+from annotation.domain.annotating import annotations, queue
 from annotation.models import Action, Annotation, Task
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member

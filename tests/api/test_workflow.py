@@ -5,8 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from annotation.domain import annotations, batches, gold, layers, people, queue, tasks
-from annotation.domain.batches import BatchFields
+from annotation.domain.adjudicating import gold
+from annotation.domain.annotating import annotations, batches, queue, tasks
+from annotation.domain.annotating.batches import BatchFields
+from annotation.domain.identity import people
+from annotation.domain.setup import layers
 from annotation.models import Role, Task
 from tagging.spans import Span
 from tests.building import (

@@ -3,7 +3,8 @@
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotation.domain import guidelines, labels, queue, rechecks
+from annotation.domain.annotating import queue, rechecks
+from annotation.domain.setup import guidelines, labels
 from annotation.models import Annotation
 from tests.browser.accessibility import serious_findings
 from tests.browser.desk import Desk

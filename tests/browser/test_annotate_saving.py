@@ -3,7 +3,7 @@
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.domain import people
+from annotation.domain.identity import people
 from annotation.models import Action, Annotation
 from tests.browser.desk import Desk
 from tests.building import PASSWORD

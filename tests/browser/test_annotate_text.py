@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 from pytest import approx
 
-from annotation.domain import labels
+from annotation.domain.setup import labels
 from tests.browser.desk import Desk
 from tests.building import make_layer
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from annotation.domain import scanning
+from annotation.domain.browsing import scanning
 from annotation.models import Role
 from tests.browser.accessibility import serious_findings
 from tests.building import add, annotate, make_layer, member

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
-from annotation.domain import annotations, labels, people, queue
+from annotation.domain.annotating import annotations, queue
+from annotation.domain.identity import people
+from annotation.domain.setup import labels
 from annotation.models import GoldSpan, Role
 from tagging.spans import Span
 from tests.browser.accessibility import serious_findings

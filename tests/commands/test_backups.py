@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from annotation import __version__
-from annotation.domain import releases
 from annotation.domain.backups import making, restoring
+from annotation.domain.exporting import releases
 from annotation.domain.taggers import versions
 from tests.datasets import export, layer_of, native
 from tests.history import lived_in

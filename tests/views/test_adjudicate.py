@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import proposals, steps
+from annotation.domain.adjudicating import proposals, steps
 from annotation.models import Action, Conflict, Task
 from tests.building import make_layer, member, run_jobs
 from tests.disputes import Judge, add_alike, gold_of, span

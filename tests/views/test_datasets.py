@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import exports
+from annotation.domain.exporting import exports
 from annotation.models import Document, Job, Layer, Release, Role
 from tests.building import add, make_layer, member, run_jobs
 from tests.datasets import POLICY, jsonl, note

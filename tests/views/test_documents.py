@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import scanning
+from annotation.domain.browsing import scanning
 from annotation.models import Role
 from tests.building import add, annotate, member, run_jobs
 

@@ -9,8 +9,13 @@ from django.db import OperationalError, connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import checkup, exports, jobs, people, projects, queue, releases
-from annotation.domain.selection import ExportOptions
+from annotation.domain.annotating import queue
+from annotation.domain.background import jobs
+from annotation.domain.exporting import exports, releases
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.identity import people
+from annotation.domain.operating import checkup
+from annotation.domain.setup import projects
 from annotation.models import Job, Role
 from annotation.site import logs, presence
 from tests.building import add, api_for, make_layer, member, run_jobs

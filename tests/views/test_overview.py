@@ -2,7 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotation.domain import progress, tasks
+from annotation.domain.annotating import tasks
+from annotation.domain.quality import progress
 from annotation.models import Annotation, Role
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, member, run_jobs

@@ -11,7 +11,8 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.commands import user as user_commands
-from annotation.domain import links, logins, people, queue
+from annotation.domain.annotating import queue
+from annotation.domain.identity import links, logins, people
 from annotation.models import Link, LoginAttempt, Role, User
 from tests.building import PASSWORD, add, annotate, api_for, make_layer, member
 

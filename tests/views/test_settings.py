@@ -2,8 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain import annotations, batches, guidelines, labels, people, queue
-from annotation.domain.batches import BatchFields
+from annotation.domain.annotating import annotations, batches, queue
+from annotation.domain.annotating.batches import BatchFields
+from annotation.domain.identity import people
+from annotation.domain.setup import guidelines, labels
 from annotation.models import Layer, Role
 from annotation.views.settings import layer_urlpatterns
 from tagging.spans import Span

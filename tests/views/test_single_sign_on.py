@@ -13,7 +13,7 @@ from django.test import Client
 from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet
 
-from annotation.domain import accounts, people
+from annotation.domain.identity import accounts, people
 from annotation.models import User
 from tests.building import PASSWORD
 from tests.serving import QuietHandler, serving

@@ -10,8 +10,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.demo import loading
-from annotation.domain import agreement, loop, people, stalled, suspicions
-from annotation.domain.taggers import evaluation, versions
+from annotation.domain.annotating import stalled
+from annotation.domain.identity import people
+from annotation.domain.quality import agreement, suspicions
+from annotation.domain.taggers import evaluation, loop, versions
 from annotation.models import Job, Role
 from annotation.views.pages import layer_url
 from tests.building import add, member, run_jobs

@@ -13,10 +13,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation import __version__
-from annotation.domain import releases
 from annotation.domain.backups import file, tables
 from annotation.domain.backups.file import Contents, Folder, Manifest
 from annotation.domain.backups.tables import Table
+from annotation.domain.exporting import releases
 from annotation.domain.taggers import versions
 from annotation.models import Job, Project, Release, TaggerVersion, User
 from annotation.models.snapshot import snapshot

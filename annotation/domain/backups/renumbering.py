@@ -12,10 +12,14 @@ from django.db.models import F
 from django.db.models.functions import Substr
 from django.utils import timezone
 
-from annotation.domain import conflicts, jobs, ordering, people, releases
+from annotation.domain.adjudicating import conflicts
+from annotation.domain.annotating import ordering
+from annotation.domain.background import jobs
 from annotation.domain.backups import tables
 from annotation.domain.backups.file import Backup, Folder
 from annotation.domain.backups.tables import Row, Table
+from annotation.domain.exporting import releases
+from annotation.domain.identity import people
 from annotation.models import (
     Action,
     Addition,

@@ -17,13 +17,13 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import DataError, IntegrityError, connection, transaction
 
-from annotation.domain import projects
 from annotation.domain.actions import log
 from annotation.domain.backups import file, tables
 from annotation.domain.backups.file import Backup, Manifest
 from annotation.domain.backups.renumbering import Renumbering
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
+from annotation.domain.setup import projects
 from annotation.models import Project, User
 from annotation.site import schema
 from tagging.errors import InputError

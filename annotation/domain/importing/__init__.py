@@ -1,1 +1,1 @@
-"""The steps of `annotation.domain.imports`, which a batch of records passes through."""
+"""From files to documents, annotations and gold."""

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from annotation.domain import labels, marks, records, segments
+from annotation.domain import records
+from annotation.domain.annotating import marks
 from annotation.domain.importing import novelty
 from annotation.domain.names import check_name
+from annotation.domain.setup import labels
+from annotation.domain.text import segments
 from annotation.models import Document, Layer, Segmentation, Task, Tokenization
 from tagging.errors import InputError
 from tagging.records import Record

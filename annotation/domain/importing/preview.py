@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from annotation.domain import imports
+from annotation.domain.importing import imports
 from annotation.domain.importing.request import ImportOptions
 from annotation.domain.importing.run import Report, Run
 from annotation.models import Layer, Project

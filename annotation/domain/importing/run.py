@@ -7,11 +7,12 @@ from typing import Any
 import msgspec
 from django.db import transaction
 
-from annotation.domain import labels, layers, projects, splits
 from annotation.domain.actions import log
+from annotation.domain.exporting import splits
 from annotation.domain.importing import storing, successors
 from annotation.domain.importing.admission import Admission, Admitted, Known, marked
 from annotation.domain.importing.request import ImportOptions, Interpreter
+from annotation.domain.setup import labels, layers, projects
 from annotation.models import (
     Job,
     Layer,

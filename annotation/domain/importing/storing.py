@@ -5,8 +5,10 @@ from typing import Any
 
 import msgspec
 
-from annotation.domain import evidence, gold, layers, people, reviews, segments, tasks
-from annotation.domain.evidence import Evidence
+from annotation.domain.adjudicating import evidence, gold, reviews
+from annotation.domain.adjudicating.evidence import Evidence
+from annotation.domain.annotating import tasks
+from annotation.domain.identity import people
 from annotation.domain.importing import novelty
 from annotation.domain.importing.admission import (
     Admitted,
@@ -14,6 +16,8 @@ from annotation.domain.importing.admission import (
     people_in,
     tokenization_for_tags,
 )
+from annotation.domain.setup import layers
+from annotation.domain.text import segments
 from annotation.models import (
     Addition,
     Annotation,

@@ -7,9 +7,11 @@ import msgspec
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotation.domain import gold, jobs, splits
 from annotation.domain.actions import log
+from annotation.domain.adjudicating import gold
+from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
+from annotation.domain.exporting import splits
 from annotation.domain.importing.storing import suggester_name
 from annotation.models import (
     Action,

@@ -10,8 +10,10 @@ import msgspec
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import jobs, records, releases
-from annotation.domain.releasing.frozen import UNSPLIT, split_of
+from annotation.domain import records
+from annotation.domain.background import jobs
+from annotation.domain.exporting import releases
+from annotation.domain.exporting.frozen import UNSPLIT, split_of
 from annotation.domain.taggers import lessons, options, systems, versions
 from annotation.domain.taggers.systems import System, Trained
 from annotation.models import Job, Layer, User

@@ -8,7 +8,8 @@ from itertools import islice
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import checks, records
+from annotation.domain import records
+from annotation.domain.quality import checks
 from annotation.models import Annotation, GoldSpan, Layer, Task
 from tagging.records import Record
 from tagging.splits import DEV, TRAIN

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import msgspec
 from django.conf import settings
 
-from annotation.domain import access, guidelines, labels
+from annotation.domain.identity import access
+from annotation.domain.importing.uploads import Content
+from annotation.domain.setup import guidelines, labels
 from annotation.domain.taggers import versions
-from annotation.domain.uploads import Content
 from annotation.models import Layer, User
 from tagging import taggers
 from tagging.errors import InputError

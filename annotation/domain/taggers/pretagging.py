@@ -7,8 +7,9 @@ from contextlib import closing
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.domain import fanning, jobs, records
+from annotation.domain import records
 from annotation.domain.actions import log
+from annotation.domain.background import fanning, jobs
 from annotation.domain.taggers import training, versions
 from annotation.models import Annotation, Job, Layer, Suggestion, TaggerVersion, Task, User, bulk
 from tagging.taggers import TAGGERS

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import jobs
+from annotation.domain.background import jobs
 from annotation.domain.taggers import training, versions
 from annotation.models import Annotation, Layer, TaggerVersion, User
 from tagging.errors import InputError

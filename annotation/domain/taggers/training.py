@@ -10,9 +10,10 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.domain import jobs, layers
 from annotation.domain.actions import log
-from annotation.domain.releasing import frozen, manifest
+from annotation.domain.background import jobs
+from annotation.domain.exporting import frozen, manifest
+from annotation.domain.setup import layers
 from annotation.domain.taggers import lessons, options, versions
 from annotation.domain.taggers.options import TrainingOptions
 from annotation.models import Job, Layer, TaggerVersion, User, bulk

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import ordering
-from annotation.domain.ordering import GROUP_ROOM
+from annotation.domain.annotating import ordering
+from annotation.domain.annotating.ordering import GROUP_ROOM
 from annotation.domain.taggers import lessons, versions
 from annotation.models import Annotation, Batch, TaggerVersion, Task
 from tagging.splits import TEST

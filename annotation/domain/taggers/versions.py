@@ -14,10 +14,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
-from annotation.domain import layers
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
-from annotation.domain.releasing import frozen
+from annotation.domain.exporting import frozen
+from annotation.domain.setup import layers
 from annotation.models import Layer, TaggerVersion, User
 from tagging import taggers
 from tagging.errors import InputError

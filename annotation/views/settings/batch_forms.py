@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from annotation.domain import batches
-from annotation.domain.batches import BatchFields
+from annotation.domain.annotating import batches
+from annotation.domain.annotating.batches import BatchFields
 from annotation.models import Batch, Layer
 from annotation.views.settings.tabs import Form, PercentField, fields_as
 from tagging import limits

@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
-from annotation.domain import guidelines
 from annotation.domain.errors import Clash
+from annotation.domain.setup import guidelines
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, area, show

@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from annotation.domain import label_fields
-from annotation.domain.label_fields import COLORS, LabelFields
+from annotation.domain.setup import label_fields
+from annotation.domain.setup.label_fields import COLORS, LabelFields
 from annotation.models import Label, Layer
 from annotation.views.settings.tabs import Form, area, fields_as
 

@@ -5,7 +5,8 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from annotation.domain import label_uses, labels, merging, rechecks
+from annotation.domain.annotating import rechecks
+from annotation.domain.setup import label_uses, labels, merging
 from annotation.models import Job, Label, Layer, Role, User
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import AddLabelsForm, LabelForm

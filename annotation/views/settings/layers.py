@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotation.domain import label_fields, layer_rules, starting
-from annotation.domain.layer_rules import LayerFields
-from annotation.domain.starting import LayerPlan
+from annotation.domain.setup import label_fields, layer_rules, starting
+from annotation.domain.setup.layer_rules import LayerFields
+from annotation.domain.setup.starting import LayerPlan
 from annotation.models import Job, Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import typed_labels

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotation.domain import access, links, members
+from annotation.domain.identity import access, links, members
 from annotation.models import Layer, Role, User
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, refusals, show

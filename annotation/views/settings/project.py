@@ -4,8 +4,8 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 
-from annotation.domain import projects
-from annotation.domain.projects import ProjectFields
+from annotation.domain.setup import projects
+from annotation.domain.setup.projects import ProjectFields
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, area, fields_as, show

@@ -12,7 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from annotation.domain import batches, layer_rules, merging, rechecks, starting
+from annotation.domain.annotating import batches, rechecks
+from annotation.domain.setup import layer_rules, merging, starting
 from annotation.models import Job, Layer
 from annotation.views.pages import PageRequest
 from tagging.errors import InputError

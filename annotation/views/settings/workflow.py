@@ -6,8 +6,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from annotation.domain import batches, layers, stalled
-from annotation.domain.batches import BatchFields
+from annotation.domain.annotating import batches, stalled
+from annotation.domain.annotating.batches import BatchFields
+from annotation.domain.setup import layers
 from annotation.models import Batch, Layer, Role, Task
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.batch_forms import BatchForm, PilotForm

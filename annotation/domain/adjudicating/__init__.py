@@ -1,0 +1,1 @@
+"""From annotations to gold: conflicts, proposals and decisions."""

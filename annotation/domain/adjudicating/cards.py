@@ -1,0 +1,218 @@
+"""Cards: all that the queue screen shows of one question, so that it is drawn with no request.
+
+A question is most often a conflict. Any other source of them can use the screen, by answering a
+`hands.Wish` with a `Hand` of cards whose `url` takes a decision.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import msgspec
+from msgspec.structs import replace
+
+from annotation.domain import records
+from annotation.domain.adjudicating import gold
+from annotation.domain.records import Part
+from annotation.models import Decision, Layer, User
+from annotation.models.gold import PHRASE_LENGTH
+from tagging.gold import Reading
+from tagging.overlap_index import OverlapIndex
+from tagging.records import Record
+from tagging.spans import Offsets, Range, Ranged, Span, hull, overlaps
+
+AROUND = 150  # characters of context on either side, widened to whole tokens
+PRECEDENTS = 200  # the latest decisions on a phrase that are counted
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    task_id: int
+    start: int
+    end: int
+    kind: str
+    readings: Sequence[Reading]  # `by` holds users' ids; a reading by nobody is the present gold
+    proposal: Sequence[Span]
+    confidence: float
+    signature: str  # sent back with the decision, which must be refused if it is no longer so
+    url: str  # under /api/v1/, to PUT the decision to
+    later: str = ""  # to POST to when it is left for later
+    note: str = ""  # why it is asked
+    alike: int = 0  # how many other open conflicts have this phrase and these readings
+
+
+class Choice(msgspec.Struct):
+    spans: Sequence[Span]
+    annotators: list[str]
+    proposed: bool
+    gold: bool  # it is the gold now
+    tagger: bool  # the tagger suggests the same
+    comments: list[tuple[str, str]]  # who, and what
+
+
+class Precedent(msgspec.Struct):
+    """An answer that the same phrase was given before, moved to this place."""
+
+    spans: Sequence[Span]
+    times: int
+
+
+class Context(msgspec.Struct):
+    """A part of a document, which begins at `offset`. All offsets count in the whole document."""
+
+    offset: int
+    text: str
+    goes_on: bool
+    sentence: Offsets
+    tokens: list[Offsets]
+    gold: list[Span]
+
+
+class Card(msgspec.Struct):
+    id: int
+    task: int
+    document: str
+    group: str
+    time: str | None
+    start: int
+    end: int
+    kind: str
+    signature: str
+    url: str
+    later: str
+    note: str
+    confidence: float
+    alike: int
+    context: Context
+    choices: list[Choice]  # the proposal first
+    flags: list[tuple[str, str]]  # annotators' notes on the document: who, and what
+    precedents: list[Precedent]
+
+
+class LastStep(msgspec.Struct):
+    """The person's latest decision here, for undoing it after the page has been left."""
+
+    step: int
+    id: int
+    phrase: str
+    spans: list[Span]
+
+
+class Hand(msgspec.Struct):
+    """The next few cards, and how the whole queue stands."""
+
+    cards: list[Card]
+    open: int
+    settled: int
+    matching: int | None = None  # open ones that pass the filters, counted only if no card is dealt
+    checked: bool = False  # whether enough decisions have tested the confidence
+    expected_wrong: float | None = None
+    last: LastStep | None = None
+
+
+def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
+    task_ids = {question.task_id for question in questions}
+    found = records.load(layer, task_ids, Part.ALL)
+    settled = gold.of_tasks(layer, task_ids)
+    names = names_in(reading for question in questions for reading in question.readings)
+    answers = cache(partial(_answers_to, layer))
+    tokens = {pk: _index(record.tokens) for pk, record in found.items()}
+    cards = []
+    for question in questions:
+        record = found[question.task_id]
+        offered = {span for reading in question.readings for span in reading.spans}
+        beside = [span for span in settled[question.task_id] if span not in offered]
+        earlier = answers(record.text[question.start : question.end])
+        cards.append(
+            Card(
+                *(question.id, question.task_id, record.id or "", record.group, record.time),
+                *(question.start, question.end, question.kind, question.signature, question.url),
+                *(question.later, question.note, question.confidence, question.alike),
+                context=_context(record, tokens[question.task_id], question, beside),
+                choices=_choices(question, record, names),
+                flags=[(work.annotator, work.note) for work in record.submitted() if work.note],
+                precedents=[Precedent(moved(spans, question.start), n) for spans, n in earlier],
+            )
+        )
+    return cards
+
+
+def names_in(readings: Iterable[Reading]) -> dict[str, str]:
+    """The names of those who chose the readings, by their ids."""
+    ids = {pk for reading in readings for pk in reading.by}
+    users = User.objects.filter(id__in=ids).values_list("id", "username")
+    return {str(pk): name for pk, name in users}
+
+
+def moved(spans: Iterable[Span], by: int) -> tuple[Span, ...]:
+    return tuple(replace(span, start=span.start + by, end=span.end + by) for span in spans)
+
+
+def _index(offsets: Iterable[Offsets] | None) -> OverlapIndex[Range]:
+    return OverlapIndex(Range(*each) for each in offsets or ())
+
+
+def _context(
+    record: Record, tokens: OverlapIndex[Range], place: Ranged, beside: list[Span]
+) -> Context:
+    window = hull([place, *tokens.at(Range(place.start - AROUND, place.end + AROUND))])
+    near = [span for span in beside if overlaps(span, window)]
+    window = hull([window, *near])
+    near = [span for span in beside if window.start <= span.start and span.end <= window.end]
+    sentence = hull([place, *_index(record.sentences).at(place)])
+    return Context(
+        offset=window.start,
+        text=record.text[window.start : window.end],
+        goes_on=bool(record.text[window.end :].strip()),
+        sentence=(max(sentence.start, window.start), min(sentence.end, window.end)),
+        tokens=[each for each in tokens.at(window) if hull([each, window]) == window],
+        gold=near,
+    )
+
+
+def _choices(question: Question, record: Record, names: dict[str, str]) -> list[Choice]:
+    proposal = tuple(sorted(question.proposal))
+    readings = sorted(question.readings, key=lambda reading: reading.spans != proposal)
+    is_new = not readings or readings[0].spans != proposal
+    suggested = sorted(span.bare() for span in record.suggestions or () if overlaps(span, question))
+    comments = [
+        (work.annotator, span.comment)
+        for work in record.submitted()
+        for span in work.spans
+        if span.comment and overlaps(span, question)
+    ]
+    choices = []
+    for at, reading in enumerate([Reading(proposal, ())] * is_new + readings):
+        who = [names[pk] for pk in reading.by]
+        choices.append(
+            Choice(
+                spans=reading.spans,
+                annotators=who,
+                proposed=at == 0,
+                gold=not who and not (is_new and at == 0),
+                tagger=bool(suggested) and _marks(suggested) == _marks(reading.spans),
+                comments=[comment for comment in comments if comment[0] in who],
+            )
+        )
+    return choices
+
+
+def _marks(spans: Iterable[Span]) -> list[tuple[int, int, str | None]]:
+    return [(span.start, span.end, span.label) for span in spans]
+
+
+def _answers_to(layer: Layer, phrase: str) -> list[tuple[tuple[Span, ...], int]]:
+    """How people have settled conflicts over a phrase, with offsets from its start."""
+    if len(phrase) >= PHRASE_LENGTH:
+        return []
+    latest = layer.conflicts.filter(open=False, phrase=phrase).order_by("-id")[:PRECEDENTS]
+    decided = Decision.objects.filter(conflict__in=latest, undone=False, bulk=False).order_by("id")
+    rows = decided.values_list("conflict_id", "conflict__start", "spans")
+    answers: Counter[tuple[Span, ...]] = Counter()
+    for start, packed in {pk: (start, packed) for pk, start, packed in rows}.values():
+        spans = layer.label_set.unpack(packed)
+        if all(start <= span.start and span.end <= start + len(phrase) for span in spans):
+            answers[moved(spans, -start)] += 1
+    return answers.most_common(4)

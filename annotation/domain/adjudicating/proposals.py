@@ -1,0 +1,183 @@
+"""Proposals: the best guess at each open conflict, kept fresh as decisions are made."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from annotation.domain import actions, records
+from annotation.domain.adjudicating import evidence
+from annotation.domain.adjudicating.decisions import DECIDED
+from annotation.domain.background import jobs
+from annotation.domain.background.routines import Routine
+from annotation.domain.records import Part
+from annotation.models import Conflict, Decision, Job, Layer, Outlook, Task, bulk
+from tagging.errors import InputError
+from tagging.gold import Change, rule_all, settle
+from tagging.records import Record
+from tagging.spans import Span
+
+TASKS_A_FIT = 10_000  # a larger layer is taken in parts, to bound the memory
+TEACHERS = 3_000  # other tasks that each part learns from: first those with decisions
+TASKS_A_WRITE = 200
+# A layer within these takes a few seconds at most, which a request can wait for.
+QUICK_CONFLICTS = 20_000
+QUICK_TASKS = 5_000
+FEW_DECISIONS = 9  # these hardly move the proposals
+
+
+class _Guess(NamedTuple):
+    proposal: str
+    confidence: float
+    priority: float
+
+
+def outlook(layer: Layer) -> Outlook:
+    return Outlook.objects.filter(layer=layer).first() or Outlook(layer=layer)
+
+
+def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
+    """Learn from all that has happened, unless that has been done."""
+    change = actions.last_change(layer)
+    if outlook(layer).seen >= change:
+        return
+    disputed = list(layer.tasks.filter(state=Task.State.DISPUTED).values_list("id", flat=True))
+    Outlook.objects.get_or_create(layer=layer)
+    newest = Outlook.objects.filter(layer=layer, begun__lte=change)
+    taught, checked, wrong = 0, True, 0.0
+    for done in range(0, len(disputed), TASKS_A_FIT):
+        from tagging.proposals import propose
+
+        asked = disputed[done : done + TASKS_A_FIT]
+        found = _load(layer, [*asked, *_teachers(layer, asked)])
+        result = propose(found.values(), overlap=layer.overlap)
+        ids = list(found)
+        guesses: dict[int, dict[tuple[int, int], _Guess]] = {pk: {} for pk in asked}
+        for each in result.open:
+            pk = ids[each.record]
+            if pk not in guesses:
+                continue
+            wrong += 1 - each.confidence
+            if _can_be_taken(layer, found[pk], each.spans):
+                guesses[pk][each.start, each.end] = _Guess(
+                    layer.label_set.pack(each.spans),
+                    round(each.confidence, 3),
+                    round(each.priority, 5),
+                )
+        taught, checked = max(taught, result.taught), checked and result.checked
+        for part in _parts(asked, TASKS_A_WRITE):
+            with transaction.atomic():
+                if not newest.update(begun=change):
+                    return  # a refresh that knows more has overtaken this one
+                _write({pk: guesses[pk] for pk in part})
+        if progress:
+            progress((done + len(asked)) / len(disputed))
+    newest.update(
+        seen=change, taught=taught, checked=checked and bool(disputed), expected_wrong=wrong
+    )
+
+
+def refresh_if_quick(layer: Layer, *, few: int = FEW_DECISIONS) -> None:
+    """Refresh in a request, where it takes a moment and more than a `few` decisions are new."""
+    unseen = actions.changes(layer).filter(id__gt=outlook(layer).seen)
+    verbs = list(unseen.values_list("verb", flat=True)[: few + 1])
+    if len(verbs) <= few and set(verbs) <= {DECIDED}:
+        return
+    disputed = layer.tasks.filter(state=Task.State.DISPUTED)
+    if not (
+        disputed[QUICK_TASKS:].exists()
+        or layer.conflicts.filter(open=True)[QUICK_CONFLICTS:].exists()
+    ):
+        refresh(layer)
+
+
+@jobs.job("Refreshing proposals")
+def keep_fresh(job: Job, progress: jobs.Progress) -> jobs.Result:
+    assert job.layer is not None
+    refresh(job.layer, progress)
+    return {}
+
+
+def best_guesses(layer: Layer, found: Mapping[int, Record]) -> dict[int, list[Span]]:
+    """For each task that anyone has annotated: gold where it is settled, proposals elsewhere."""
+    waiting = Conflict.objects.filter(task_id__in=found, open=True)
+    proposed = {
+        (task_id, start, end): layer.label_set.unpack(spans)
+        for task_id, start, end, spans in waiting.values_list("task_id", "start", "end", "proposal")
+    }
+    guesses = {}
+    for task_id, record in found.items():
+        if record.spans is not None:
+            guesses[task_id] = record.spans
+        elif work := {each.annotator: each.spans for each in record.submitted()}:
+            outcome = settle(work, rulings=record.decisions)
+            changes = [
+                Change(
+                    each.spans,
+                    proposed.get((task_id, each.start, each.end), each.readings[0].spans),
+                    each,
+                )
+                for each in outcome.disputes
+            ]
+            taken = rule_all(changes, outcome, overlap=layer.overlap)
+            guesses[task_id] = sorted(settle({}, imported=list(outcome.gold), rulings=taken).gold)
+    return guesses
+
+
+def _can_be_taken(layer: Layer, record: Record, spans: Sequence[Span]) -> bool:
+    """A reading that nobody chose may break the layer's rules. The older proposal then stays."""
+    if layer.edge_punctuation and not layer.merge_adjacent:
+        return True
+    try:
+        replace(layer.rules, snap=False, one_token=False).check(record.text, spans)
+    except InputError:
+        return False
+    return True
+
+
+def _teachers(layer: Layer, asked: Sequence[int]) -> list[int]:
+    annotated = layer.tasks.filter(submitted__gt=0).order_by("-id").values_list("id", flat=True)
+    decided = Exists(Decision.objects.filter(task=OuterRef("id"), undone=False, bulk=False))
+    most = len(asked) + TEACHERS
+    known = set(asked)
+    found = dict.fromkeys([*annotated.filter(decided)[:most], *annotated[:most]])
+    return list(islice((pk for pk in found if pk not in known), TEACHERS))
+
+
+def _load(layer: Layer, task_ids: Sequence[int]) -> dict[int, Record]:
+    found: dict[int, Record] = {}
+    for part in _parts(sorted(task_ids), 500):
+        found |= records.load(layer, part, Part.TOKENS | Part.WORK)
+    return found
+
+
+def _parts(ids: Sequence[int], size: int) -> Iterator[Sequence[int]]:
+    return (ids[at : at + size] for at in range(0, len(ids), size))
+
+
+def _write(guesses: Mapping[int, Mapping[tuple[int, int], _Guess]]) -> None:
+    """Only the rows that differ."""
+    evidence.lock(guesses)
+    rows = Conflict.objects.filter(task_id__in=guesses, open=True)
+    changed = {}
+    for pk, task_id, start, end, *stored in rows.values_list(
+        "id", "task_id", "start", "end", *_Guess._fields
+    ):
+        guess = guesses[task_id].get((start, end))
+        if guess and guess != tuple(stored):
+            changed[pk] = guess._asdict()
+    bulk.update(Conflict, changed)
+
+
+ROUTINES = [
+    Routine(
+        keep_fresh,
+        rest=timedelta(seconds=0.5),
+        patience=1,
+        needed=lambda layer: layer.conflicts.filter(open=True).exists(),
+    )
+]

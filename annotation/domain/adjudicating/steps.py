@@ -1,0 +1,214 @@
+"""Steps: any number of decisions, on any number of tasks, that are made and undone as one.
+
+A step is the action that its decisions share.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from django.db import transaction
+
+from annotation.domain.actions import log
+from annotation.domain.adjudicating import evidence, gold
+from annotation.domain.adjudicating.evidence import Evidence
+from annotation.domain.annotating import marks
+from annotation.domain.background import jobs
+from annotation.domain.errors import Clash
+from annotation.models import Action, Conflict, Decision, Job, Layer, Task, User, bulk
+from tagging.errors import InputError
+from tagging.gold import Change, rule_all
+from tagging.overlap_index import OverlapIndex
+
+TASKS_A_WRITE = 100
+CHANGES_A_WRITE = 1000
+MOST_LISTED = 100
+LARGE = 500  # decisions
+STALE = "The spans there have changed since they were shown."
+
+
+class LeftOut(msgspec.Struct):
+    task: int
+    reason: str
+
+
+class Step(msgspec.Struct):
+    id: int
+    made: int = 0
+    left_out: int = 0
+    examples: list[LeftOut] = []  # the first of those left out
+
+
+class Undone(msgspec.Struct):
+    undone: int = 0
+    kept: int = 0  # because a later decision stands in their place
+
+
+def make(
+    *,
+    layer: Layer,
+    changes: Mapping[int, Sequence[Change]],
+    by: User | None,
+    verb: str = "gold:changed",
+    reason: str = "",
+    in_bulk: bool = False,
+    progress: jobs.Progress | None = None,
+    **data: Any,
+) -> Step:
+    """Make each task's changes. `in_bulk` says that nobody looked at them one by one.
+
+    A change that breaks the layer's rules, or whose old spans have gone, is left out and counted.
+    `data` goes into the log.
+    """
+    action = log(verb, by=by, layer=layer, **data)
+    step = Step(action.id)
+    for ids in _batches({pk: len(each) for pk, each in changes.items()}, progress):
+        tasks = Task.objects.filter(layer=layer).select_related("document").in_bulk(ids)
+        legal = {pk: _legal(layer, task, changes[pk], step) for pk, task in tasks.items()}
+        with transaction.atomic():
+            known = evidence.locked(layer, legal)
+            current = {pk: _current(layer, pk, known[pk], legal[pk], step) for pk in legal}
+            step.made += record(layer, action, known, current, reason=reason, in_bulk=in_bulk)
+            log("step:advanced", by=by, layer=layer, step=action.id)  # wakes the routines again
+    return step
+
+
+def record(
+    layer: Layer,
+    action: Action,
+    known: Mapping[int, Evidence],
+    changes: Mapping[int, Sequence[Change]],
+    *,
+    reason: str = "",
+    in_bulk: bool = False,
+) -> int:
+    """Store changes that have been checked, on tasks that the caller has locked."""
+    rows = []
+    for pk, task in known.items():
+        rulings = rule_all(changes[pk], task.outcome(), overlap=layer.overlap)
+        for change, ruling in zip(changes[pk], rulings, strict=True):
+            ruling = msgspec.structs.replace(ruling, reason=reason, bulk=in_bulk)
+            conflict_id = change.within.id if isinstance(change.within, Conflict) else None
+            links = {"conflict_id": conflict_id, "action_id": action.id, "by_id": action.by_id}
+            rows.append(evidence.decision_row(layer, pk, ruling) | links)
+            task.add(ruling)
+    bulk.insert(Decision, rows)
+    gold.store(layer, known)
+    return len(rows)
+
+
+def undo(*, step: Action, by: User | None, progress: jobs.Progress | None = None) -> Undone:
+    """Take a step's decisions back, but for those that a later decision has built on."""
+    layer, result = step.layer, Undone()
+    assert layer is not None
+    sizes: dict[int, int] = defaultdict(int)
+    for pk in step.decisions.filter(undone=False).values_list("task_id", flat=True):
+        sizes[pk] += 1
+    for ids in _batches(sizes, progress):
+        with transaction.atomic():
+            evidence.lock(ids)
+            free, kept = _free_to_undo(step, ids)
+            bulk.update(Decision, {pk: {"undone": True} for pk in free})
+            if free:
+                gold.refresh(layer, ids)
+                log("step:undone", by=by, layer=layer, task_id=step.task_id, step=step.id)
+        result.undone += len(free)
+        result.kept += kept
+    if result.kept and not result.undone:
+        raise Clash("A later decision stands in the same place. Undo that one first.")
+    return result
+
+
+def is_large(step: Action) -> bool:
+    """Whether undoing it is work for a job."""
+    return step.decisions.filter(undone=False)[LARGE:].exists()
+
+
+def undo_job(*, step: Action, by: User) -> Job:
+    return undo_in_background.new(layer=step.layer, by=by, params={"step": step.id})
+
+
+@jobs.job("Undoing")
+def undo_in_background(job: Job, progress: jobs.Progress) -> jobs.Result:
+    """`params` names the `step`."""
+    step = Action.objects.get(id=job.params["step"], layer=job.layer)
+    return msgspec.structs.asdict(undo(step=step, by=job.by, progress=progress))
+
+
+def _batches(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterator[list[int]]:
+    """Task ids, so few at a time that no other writer has to wait long."""
+    batch: list[int] = []
+    load = 0
+    for done, pk in enumerate(sorted(sizes), 1):
+        batch.append(pk)
+        load += sizes[pk]
+        if len(batch) == TASKS_A_WRITE or load >= CHANGES_A_WRITE or done == len(sizes):
+            yield batch
+            batch, load = [], 0
+            if progress:
+                progress(done / len(sizes))
+
+
+def _legal(layer: Layer, task: Task, changes: Iterable[Change], step: Step) -> list[Change]:
+    task.layer = layer
+    legal, tokens = [], marks.tokens_for(task)
+    for change in changes:
+        try:
+            new = marks.checked(task, list(change.new), before=change.old, tokens=tokens)
+            legal.append(Change(change.old, new, change.within))
+        except InputError as error:
+            _leave_out(step, task.id, str(error))
+    return legal
+
+
+def _current(
+    layer: Layer, task_id: int, task: Evidence, changes: Iterable[Change], step: Step
+) -> list[Change]:
+    outcome = task.outcome()
+    disputes = {(each.start, each.end): each.spans for each in outcome.disputes}
+    current = []
+    for change in changes:
+        old = set(change.old)
+        if change.within:
+            holds = disputes.get((change.within.start, change.within.end)) == old
+        else:
+            holds = old <= outcome.gold.keys()
+        try:
+            if not holds:
+                raise Clash(STALE)
+            task.check_neighbours(layer, change)
+            current.append(change)
+        except InputError as error:
+            _leave_out(step, task_id, str(error))
+    return current
+
+
+def _leave_out(step: Step, task_id: int, reason: str) -> None:
+    step.left_out += 1
+    if len(step.examples) < MOST_LISTED:
+        step.examples.append(LeftOut(task_id, reason))
+
+
+def _free_to_undo(step: Action, task_ids: Sequence[int]) -> tuple[list[int], int]:
+    """The step's decisions that no later, standing one overlaps, and how many others there are.
+
+    Taking back one that lies under another could bring back gold that overlaps the later answer.
+    """
+    by_task = defaultdict(list)
+    standing = Decision.objects.filter(task_id__in=task_ids, undone=False).order_by("-id")
+    for row in standing.values_list("id", "task_id", "action_id", "start", "end", named=True):
+        by_task[row.task_id].append(row)
+    free: set[int] = set()
+    kept = 0
+    for rows in by_task.values():
+        index = OverlapIndex(rows)
+        for row in rows:
+            if row.action_id != step.id:
+                continue
+            near = index.at(row)
+            if any(other.id > row.id and other.id not in free for other in near):
+                kept += 1
+            else:
+                free.add(row.id)
+    return sorted(free), kept

@@ -1,0 +1,1 @@
+"""Handing out tasks, and keeping what annotators make of them."""

@@ -1,0 +1,74 @@
+"""The order of a batch's queue. The documents of one group stay together, in time order."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from annotation.domain.background import jobs
+from annotation.domain.background.routines import Routine
+from annotation.domain.walking import chosen_ids
+from annotation.models import Batch, Job, Layer, Task, bulk
+from tagging.dates import instant
+
+GROUP_ROOM = 2**24  # positions that follow a group's first, for its other documents
+
+
+def position(order: str, document_id: int) -> int:
+    """Where a document stands, or the group that it is the first of."""
+    if order == Batch.Order.RANDOM:
+        digest = hashlib.blake2b(str(document_id).encode(), digest_size=4).digest()
+        return int.from_bytes(digest) * GROUP_ROOM
+    return document_id * GROUP_ROOM
+
+
+def gather_groups(layer: Layer, tasks: QuerySet[Task], progress: jobs.Progress | None) -> None:
+    """Put in order every group that has one of these tasks."""
+    arranged: set[str] = set()
+    for ids in chosen_ids(tasks.exclude(document__group=""), progress):
+        groups = set(Task.objects.filter(id__in=ids).values_list("document__group", flat=True))
+        _arrange(layer, groups - arranged)
+        arranged |= groups
+
+
+@jobs.job("Ordering")
+def order_new_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
+    layer = job.layer
+    assert layer is not None
+    newest = layer.tasks.aggregate(id=Max("id"))["id"] or 0
+    gather_groups(layer, layer.tasks.filter(id__gt=(job.result or {}).get("newest", 0)), progress)
+    return {"newest": newest}
+
+
+def _arrange(layer: Layer, groups: Collection[str]) -> None:
+    documents = layer.project.documents.filter(group__in=groups).exclude(group="")
+    tasks = layer.tasks.filter(document__in=documents)
+    members = defaultdict(list)
+    for pk, document, group, time, order, now in tasks.values_list(
+        "id", "document_id", "document__group", "document__time", "batch__order", "position"
+    ):
+        members[group].append((instant(time) if time else math.inf, document, pk, order, now))
+    moved = {}
+    for alike in members.values():
+        _, first, _, _, first_now = min(alike, key=lambda member: member[1])
+        for rank, (_, _, pk, order, now) in enumerate(sorted(alike)):
+            # A group stays where the tagger has moved it.
+            chosen = order == Batch.Order.UNCERTAIN
+            start = first_now - first_now % GROUP_ROOM if chosen else position(order, first)
+            if start + rank != now:
+                moved[pk] = start + rank
+    move(moved)
+
+
+def move(positions: Mapping[int, int]) -> None:
+    """Give tasks new positions. Every writer locks tasks in the order of their ids."""
+    moved = [(pk, {"position": positions[pk]}) for pk in sorted(positions)]
+    for start in range(0, len(moved), 1000):
+        with transaction.atomic():
+            bulk.update(Task, dict(moved[start : start + 1000]))
+
+
+ROUTINES = [Routine(order_new_tasks, after=("documents:imported",))]

@@ -1,0 +1,80 @@
+"""Tasks that were skipped, and tasks that no annotator is left to take."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
+
+from annotation.domain.actions import log
+from annotation.domain.adjudicating import gold
+from annotation.domain.identity import members
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, Batch, Layer, Role, Task, User
+
+
+def skipped(layer: Layer) -> QuerySet[Annotation]:
+    """The skips of tasks that still wait for annotators, newest first."""
+    waiting = Task.objects.filter(id=OuterRef("task"), layer=layer, state=Task.State.OPEN)
+    # Naming the users lets the database use its index of each person's work.
+    found = Annotation.objects.filter(
+        Exists(waiting),
+        annotator__in=list(User.objects.values_list("id", flat=True)),
+        state=Annotation.State.SKIPPED,
+    )
+    return found.select_related("annotator", "task__document").order_by("-updated")
+
+
+def takers(batch: Batch) -> list[User]:
+    """Who is expected to work on the batch: its people, or the annotators, or else any member."""
+    project = batch.layer.project
+    present = members.with_access(project).order_by("username")
+    if batch.people.exists():
+        return list(present.filter(id__in=batch.people.all()))
+    annotators = project.memberships.filter(role=Role.ANNOTATOR)
+    return list(present.filter(id__in=annotators.values("user"))) or list(
+        present.filter(memberships__project=project)
+    )
+
+
+def stuck(batch: Batch) -> QuerySet[Task]:
+    """The tasks with a free place that all of the batch's takers have submitted or skipped."""
+    people = takers(batch)
+    free = Task.objects.filter(batch=batch, places__gt=0)
+    if not people:
+        return free
+    ended = Annotation.objects.filter(
+        Exists(free.filter(id=OuterRef("task"))),
+        annotator__in=people,
+        state__in=[Annotation.State.SUBMITTED, Annotation.State.SKIPPED],
+    )
+    by_all = ended.values("task").annotate(count=Count("id")).filter(count=len(people))
+    return Task.objects.filter(id__in=by_all.values("task"))
+
+
+def make_do(*, batch: Batch, by: User | None = None) -> int:
+    """Let the stuck tasks that have any annotation go on with those, and give how many."""
+    count = 0
+    for chunk in chosen_ids(stuck(batch).filter(submitted__gt=0), None, size=200):
+        with transaction.atomic():
+            short = Task.objects.filter(id__in=chunk, state=Task.State.OPEN, submitted__gt=0)
+            count += short.update(wanted=F("submitted"))
+            gold.refresh(batch.layer, chunk)
+    log("tasks:updated", by=by, layer=batch.layer, batch=batch.id, count=count)
+    return count
+
+
+def hand_out_again(
+    *, layer: Layer, ids: Sequence[int] | None = None, by: User | None = None
+) -> int:
+    """Give these skips, or all, back to those who skipped them, and say how many there were."""
+    skips = skipped(layer) if ids is None else skipped(layer).filter(id__in=ids)
+    count = 0
+    for chunk in chosen_ids(skips, None):
+        count += Annotation.objects.filter(id__in=chunk, state=Annotation.State.SKIPPED).update(
+            state=Annotation.State.DRAFT,
+            revision=F("revision") + 1,
+            note="",
+            returned="You skipped this document, and an admin asks you to try it again.",
+        )
+    log("skips:returned", by=by, layer=layer, count=count)
+    return count

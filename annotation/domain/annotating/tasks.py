@@ -1,0 +1,56 @@
+"""Making tasks, and giving them what their batch asks for."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.domain.adjudicating import gold
+from annotation.domain.annotating import ordering
+from annotation.domain.annotating.shares import Share
+from annotation.domain.background import jobs
+from annotation.models import Annotation, Batch, Job, Task, bulk
+
+FEW = 2000  # documents, which a job gets through in the time that a page may take
+
+
+def task_row(batch: Batch, document_id: int) -> dict[str, object]:
+    """The columns of a new task in a batch."""
+    wanted = batch.annotators + Share.DOUBLED.includes(document_id, batch.doubled_share)
+    return {
+        "document_id": document_id,
+        "layer_id": batch.layer_id,
+        "batch_id": batch.id,
+        "position": ordering.position(batch.order, document_id),
+        "wanted": wanted,
+        "places": wanted,
+        "review": Share.REVIEWED.includes(document_id, batch.review_share),
+    }
+
+
+def is_unaided(task: Task) -> bool:
+    """Test documents and a share of the rest get no suggestions, so the tagger can be judged."""
+    return (
+        task.document.split == "test"
+        or not task.batch.suggestions
+        or Share.BLIND.includes(task.document_id, task.layer.blind_share)
+    )
+
+
+@transaction.atomic
+def conform(batch: Batch, chosen: QuerySet[Task], columns: Collection[str]) -> None:
+    """Set these columns as a new task has them, on the tasks that still wait for annotators."""
+    waiting = chosen.filter(state=Task.State.OPEN).order_by("id")
+    documents = dict(waiting.select_for_update(no_key=True).values_list("id", "document_id"))
+    rows = {pk: task_row(batch, document) for pk, document in documents.items()}
+    bulk.update(Task, {pk: {name: row[name] for name in columns} for pk, row in rows.items()})
+    # A task that nobody has touched is now as good as new, which spares reading its text.
+    touched = set(Annotation.objects.filter(task_id__in=rows).values_list("task_id", flat=True))
+    if touched:
+        gold.refresh(batch.layer, touched)
+
+
+def carry_out(job: Job) -> Job:
+    """Run a job over a project's documents: at once if they are few, or else by a worker."""
+    assert job.project is not None
+    return jobs.start(job) if job.project.documents.all()[FEW:].exists() else jobs.run_here(job)

@@ -1,0 +1,1 @@
+"""Jobs, and what workers do by themselves."""

@@ -1,0 +1,218 @@
+"""Background jobs: declaring, starting and running them.
+
+A job is a function of its row and a progress callback, which returns its result as plain data. It
+must be idempotent, because the job of a worker that dies is run again. Its row names the
+function by its module, so moving or renaming a job needs a migration of `Job.kind`.
+"""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotation.models import Job, Layer, Project, User, prepared, statistics
+from annotation.site import outages
+from tagging.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+CELERY_TASK = "goldspan.run_job"
+MOST_ATTEMPTS = 3
+BEAT_SECONDS = 0.4
+SILENCE = timedelta(seconds=settings.LOST_SECONDS)  # with no heartbeat: its worker is lost
+RESEND = SILENCE * 0.75  # a queued job's message may have been lost by now
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+
+Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job should stop
+Watcher = Callable[[float], object]
+Result = dict[str, Any]
+Function = Callable[[Job, Progress], Result]
+
+
+class Cancelled(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Kind:
+    function: Function
+    title: str
+    queue: str
+
+    @property
+    def name(self) -> str:
+        module = self.function.__module__.removeprefix("annotation.domain.")
+        return f"{module}.{self.function.__name__}"
+
+    def new(
+        self,
+        *,
+        project: Project | None = None,
+        layer: Layer | None = None,
+        by: User | None = None,
+        params: Mapping[str, Any] = {},
+    ) -> Job:
+        """An unsaved job, for `start` or `run_here`."""
+        return Job(
+            kind=self.name,
+            title=self.title,
+            queue=self.queue,
+            project=layer.project if layer else project,
+            layer=layer,
+            by=by,
+            params=dict(params),
+        )
+
+
+def job(title: str, *, queue: str = Job.Queue.DEFAULT) -> Callable[[Function], Kind]:
+    """Declare a function in `annotation.domain` to be a kind of job."""
+    return lambda function: Kind(function, title, queue)
+
+
+def start(job: Job) -> Job:
+    """Hand a new job to the workers."""
+    job.save()
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: _send(job.id, job.queue))
+    return job
+
+
+def run_here(job: Job, on_progress: Watcher | None = None) -> Job:
+    """Run a new job in this process, as commands do. No worker takes it up if it is interrupted."""
+    job.state, job.attempts = Job.State.RUNNING, MOST_ATTEMPTS
+    job.started = job.heartbeat = timezone.now()
+    job.save()
+    _execute(job, on_progress)
+    return job
+
+
+def run(job_id: int) -> None:
+    """Run a queued job, unless another worker has claimed it: a message may arrive twice."""
+    now = timezone.now()
+    if Job.objects.filter(id=job_id, state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING, attempts=F("attempts") + 1, started=now, heartbeat=now, progress=0
+    ):
+        # The parts of a job are deleted when it ends, which may have been just now.
+        for job in Job.objects.filter(id=job_id):
+            _execute(job, None)
+
+
+def cancel(job: Job) -> None:
+    active = Job.objects.filter(Q(id=job.id) | Q(parent=job), state__in=ACTIVE)
+    active.update(state=Job.State.CANCELLED, finished=timezone.now())
+    job.refresh_from_db()
+
+
+def send_waiting(queues: Sequence[str]) -> None:
+    """Send the queued jobs that were never sent, or whose message may have been lost."""
+    for job_id, queue in _unsent(queues, timezone.now() - RESEND):
+        _send(job_id, queue)
+
+
+@prepared.select
+def _unsent(queues: Sequence[str], since: datetime) -> QuerySet[Job, Any]:
+    waiting = Job.objects.filter(Q(sent=None) | Q(sent__lt=since), state=Job.State.QUEUED)
+    return waiting.filter(queue__in=queues).order_by("routine", "id").values_list("id", "queue")
+
+
+def forget_sent(queues: Sequence[str]) -> None:
+    """An embedded worker's broker went with it, and so did its messages."""
+    Job.objects.filter(state=Job.State.QUEUED, queue__in=queues).update(sent=None)
+
+
+def recover_lost() -> None:
+    """Queue again the jobs whose worker died, up to the limit of attempts."""
+    now = timezone.now()
+    lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=now - SILENCE)
+    if lost.exists():
+        lost.filter(attempts__lt=MOST_ATTEMPTS).update(state=Job.State.QUEUED, sent=None)
+        lost.update(state=Job.State.FAILED, error="The process running it stopped.", finished=now)
+
+
+def _send(job_id: int, queue: str) -> None:
+    from kombu.exceptions import OperationalError
+
+    from annotation.site.celery import app
+
+    try:
+        app.send_task(CELERY_TASK, args=[job_id], queue=queue)
+    except OperationalError:
+        logger.warning("Redis cannot be reached. Job %s waits until it can.", job_id)
+    else:
+        Job.objects.filter(id=job_id).update(sent=timezone.now())
+
+
+def _execute(job: Job, on_progress: Watcher | None) -> None:
+    pulse = _Pulse(job, on_progress)
+    if not connection.in_atomic_block:  # or its thread would miss the row, and stop the job
+        pulse.start()
+    ending: dict[str, Any] = {"state": Job.State.CANCELLED}
+    try:
+        kind: Kind = import_string(f"annotation.domain.{job.kind}")
+        result = kind.function(job, pulse.progress)
+        ending = {"state": Job.State.DONE, "result": result, "progress": 1, "error": ""}
+    except Cancelled:
+        pass
+    except InputError as error:
+        ending = {"state": Job.State.FAILED, "error": str(error)}
+    except Exception as error:
+        logger.exception("Job %s (%s) failed.", job.id, job.kind)
+        ending = _after(error, job)
+    finally:
+        pulse.stopped.set()
+        pulse.row.update(**{"finished": timezone.now()} | ending)
+        with suppress(Job.DoesNotExist):  # it was a part, or went with its project
+            job.refresh_from_db()
+
+
+def _after(error: Exception, job: Job) -> dict[str, Any]:
+    """A job that lost its database gets its remaining attempts."""
+    outage = outages.behind(error)
+    if outage == outages.AWAY:
+        connection.close()
+        if job.attempts < MOST_ATTEMPTS:
+            return {"state": Job.State.QUEUED, "sent": None, "finished": None}
+    if outage:
+        return {"state": Job.State.FAILED, "error": f"{job.title} failed. {outage.words}"}
+    cause = error.strerror if isinstance(error, OSError) else None
+    reason = cause or f"{type(error).__name__}; the server's log has the details"
+    return {"state": Job.State.FAILED, "error": f"{job.title} failed: {reason}."}
+
+
+class _Pulse(threading.Thread):
+    """Writes a running job's heartbeat and progress, outside the job's own transactions."""
+
+    def __init__(self, job: Job, on_progress: Watcher | None) -> None:
+        super().__init__(daemon=True)
+        # Once the job is cancelled or given to another worker, this matches no row.
+        self.row = Job.objects.filter(id=job.id, state=Job.State.RUNNING, started=job.started)
+        self.stopped = threading.Event()
+        self._on_progress = on_progress
+        self._fraction = 0.0
+        self._wanted = True
+
+    def progress(self, fraction: float) -> None:
+        if not self._wanted:
+            raise Cancelled
+        self._fraction = fraction
+        if self._on_progress:
+            self._on_progress(fraction)
+
+    def run(self) -> None:
+        while not self.stopped.wait(BEAT_SECONDS):
+            try:
+                beat = self.row.update(heartbeat=timezone.now(), progress=self._fraction)
+                self._wanted = bool(beat)
+                statistics.refresh()  # here, because it is jobs that make a table grow fast
+            except Error:
+                connection.close()
+        connection.close()

@@ -1,0 +1,1 @@
+"""Finding documents and phrases, and changing what is found."""

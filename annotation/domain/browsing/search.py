@@ -1,0 +1,145 @@
+"""A page of the documents that pass some filters, each with the part of its text that matters."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from django.db.models import F, Min, Q
+from django.db.models.functions import Substr
+
+from annotation.domain.adjudicating import gold
+from annotation.domain.browsing import scanning
+from annotation.domain.browsing.filters import Filters, gold_for
+from annotation.domain.browsing.phrases import Phrase
+from annotation.domain.quality import agreement
+from annotation.models import Layer, Task
+from tagging.spans import Range, Span
+
+EXCERPT_LENGTH = 260
+LEAD = 70  # characters before the match
+_COLUMNS = (
+    *("id", "text", "state", "flagged", "open_conflicts", "batch__name"),
+    *("document__external_id", "document__split", "document__group"),
+)
+
+
+class Found(msgspec.Struct):
+    ids: list[int]  # of the page's tasks
+    after: int | None  # where the next page begins, unless there is certainly none
+    count: int  # of all that pass, from the page's beginning to as far as was read
+    reached: int  # the last document that was read
+    share: float  # of the layer that lies behind it
+
+
+class DocumentRow(msgspec.Struct):
+    task: int
+    id: str  # that it was imported with
+    state: str
+    split: str
+    group: str
+    batch: str
+    flagged: bool
+    conflicts: int
+    annotators: list[str]
+    excerpt: str
+    start: int  # of the excerpt. All offsets count from the start of the document
+    more: bool  # the text goes on after the excerpt
+    hit: tuple[int, int] | None  # the first match
+    spans: list[Span]  # the gold that reaches into the excerpt
+
+
+def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
+    """Read for a moment. A page of size 0 only counts, and its `after` is where counting ended."""
+    deadline = scanning.Deadline()
+    rows: list[tuple[int, int]] = []
+    count = 0
+    for stretch in scanning.stretches(layer, filters, after):
+        if len(rows) < size:
+            passed = list(stretch.tasks.values_list("id", "document_id"))
+            rows += passed[: size - len(rows)]
+            count += len(passed)
+        else:
+            count += stretch.tasks.count()
+        if deadline.passed:
+            break
+    ids = [pk for pk, _ in rows]
+    if rows and count > len(rows):
+        return Found(ids, rows[-1][1], count, stretch.reached, stretch.share)
+    return Found(
+        ids, stretch.reached if stretch.share < 1 else None, count, stretch.reached, stretch.share
+    )
+
+
+def rows(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> list[DocumentRow]:
+    searched = filters.q or filters.about_spans
+    text = F("document__text") if searched else Substr("document__text", 1, EXCERPT_LENGTH + 1)
+    tasks = Task.objects.filter(id__in=task_ids).order_by("document_id").annotate(text=text)
+    first_spans, annotators = _first_spans(layer, filters, task_ids), _annotators(task_ids)
+    pattern = Phrase(sought).pattern if (sought := filters.q or filters.span) else None
+    found = []
+    for task in tasks.values_list(*_COLUMNS, named=True):
+        first = first_spans.get(task.id, 0)
+        match = pattern.search(task.text, 0 if filters.q else first) if pattern else None
+        start, end = _excerpt(task.text, Range(*match.span()) if match else Range(first, first))
+        found.append(
+            DocumentRow(
+                task=task.id,
+                id=task.document__external_id,
+                state=task.state,
+                split=task.document__split,
+                group=task.document__group,
+                batch=task.batch__name,
+                flagged=task.flagged,
+                conflicts=task.open_conflicts,
+                annotators=annotators[task.id],
+                excerpt=task.text[start:end],
+                start=start,
+                more=end < len(task.text),
+                hit=match.span() if match else None,
+                spans=[],
+            )
+        )
+    _add_gold(layer, found)
+    return found
+
+
+def _excerpt(text: str, place: Range) -> Range:
+    """Whole words from the text's beginning if the place is near it, or else from just before."""
+    start = min(place.start - LEAD, len(text) - EXCERPT_LENGTH)
+    if start > 0 and place.end > EXCERPT_LENGTH - LEAD:
+        start = text.find(" ", start, place.start) + 1 or start
+    else:
+        start = 0
+    end = max(start + EXCERPT_LENGTH, place.end)
+    if end < len(text) and (space := text.rfind(" ", max(place.end, end - LEAD), end)) > 0:
+        end = space
+    return Range(start, end)
+
+
+def _first_spans(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> dict[int, int]:
+    if not filters.about_spans:
+        return {}
+    spans = gold_for(layer, filters).filter(task_id__in=task_ids)
+    return dict(spans.values_list("task_id").annotate(Min("start")))
+
+
+def _annotators(task_ids: Sequence[int]) -> dict[int, list[str]]:
+    names = defaultdict(list)
+    work = agreement.counted().filter(task_id__in=task_ids)
+    for pk, name in work.order_by("id").values_list("task_id", "annotator__username"):
+        names[pk].append(name)
+    return names
+
+
+def _add_gold(layer: Layer, found: Sequence[DocumentRow]) -> None:
+    """A long document may have thousands of spans, so only the excerpts' own are read."""
+    near_start = 4 * EXCERPT_LENGTH
+    shown = {row.task: Range(row.start, row.start + len(row.excerpt)) for row in found}
+    wanted = Q(start__lt=near_start)
+    for pk, (start, end) in shown.items():
+        if end > near_start:
+            wanted |= Q(task_id=pk, start__lt=end, end__gt=start)
+    settled = gold.of_tasks(layer, shown, wanted)
+    for row in found:
+        start, end = shown[row.task]
+        row.spans = [span for span in settled[row.task] if span.start < end and start < span.end]

@@ -1,0 +1,1 @@
+"""From gold to datasets: exports, splits and releases."""

@@ -1,0 +1,66 @@
+"""Importing files, as a job. The steps that a record passes through are in `importing`."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from annotation.domain.background import jobs
+from annotation.domain.importing import uploads
+from annotation.domain.importing.request import ImportOptions
+from annotation.domain.importing.run import Run
+from annotation.domain.setup import projects
+from annotation.models import Job, Project, User
+from tagging import formats
+from tagging.formats.csv import as_text
+
+
+def new_job(
+    *, project: str, paths: Sequence[Path], options: ImportOptions, by: User | None = None
+) -> Job:
+    """A job that imports files into the named project, making the project if need be."""
+    params = {
+        "project": project,
+        "paths": [str(path) for path in paths],
+        "files": [(path.name or str(path)).encode(errors="replace").decode() for path in paths],
+        "options": msgspec.to_builtins(options),
+    }
+    return import_files.new(project=projects.named(project), by=by, params=params)
+
+
+@jobs.job("Import")
+def import_files(job: Job, progress: jobs.Progress) -> jobs.Result:
+    run = Run(job)
+    paths = [Path(path) for path in job.params["paths"]]
+    report = run.take(formats.read(paths, run.options.reading(job.project), progress))
+    if not (report.dry_run or report.rejected):  # else it is kept a while, for another try
+        uploads.discard(paths)
+    result: jobs.Result = msgspec.to_builtins(report)
+    return result
+
+
+def history(project: Project) -> QuerySet[Job]:
+    """The project's imports, the newest first, without their reports."""
+    found = project.jobs.filter(kind=import_files.name).select_related("by").defer("result")
+    return found.order_by("-id")
+
+
+def remarks(job: Job) -> Iterator[dict[str, Any]]:
+    """Each record that a finished import rejected, then each that it adjusted."""
+    for what in ("rejected", "adjusted"):
+        yield from ({"what": what, **remark} for remark in (job.result or {}).get(what, ()))
+
+
+def report_as_csv(job: Job) -> bytes:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(["what", "file", "line", "reason"])
+    writer.writerows(
+        [each["what"], as_text(each["file"]), each["line"], as_text(each["reason"])]
+        for each in remarks(job)
+    )
+    return sheet.getvalue().encode("utf-8-sig")

@@ -1,0 +1,1 @@
+"""What an operator needs: the audit, the doctor, erasing and webhooks."""

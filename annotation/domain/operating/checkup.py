@@ -1,0 +1,108 @@
+"""What `goldspan doctor` looks at."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from annotation.domain.exporting import frozen, releases
+from annotation.domain.taggers import versions
+from annotation.models import Action, Job, Project, Release, TaggerVersion, User
+from annotation.site import presence
+
+LITTLE_ROOM, NO_ROOM = 2 * 10**9, 20 * 10**6  # bytes
+LATELY = timedelta(days=7)
+
+
+class Finding(NamedTuple):
+    subject: str
+    level: Literal["ok", "warning", "problem"]
+    words: str
+
+
+def findings() -> Iterator[Finding]:
+    for look in (_home, _database, _workers, _files, _upkeep):
+        yield from look()
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.HOME).free
+
+
+def _home() -> Iterator[Finding]:
+    free = free_bytes()
+    room = f"{settings.HOME} has {free / 10**9:,.1f} GB free."
+    if free < LITTLE_ROOM:
+        yield Finding("disk", "problem" if free < NO_ROOM else "warning", f"{room} Make room.")
+    else:
+        yield Finding("disk", "ok", room)
+    if settings.HOME.stat().st_mode & 0o077:
+        yield Finding("home", "warning", f"Others can look into it. Run: chmod 700 {settings.HOME}")
+    if settings.PUBLIC_URL.startswith("http:"):
+        yield Finding("address", "warning", "Passwords and text travel in the clear. Use TLS.")
+
+
+def _database() -> Iterator[Finding]:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA quick_check(1)")
+            if cursor.fetchone()[0] != "ok":
+                yield Finding("database", "problem", "Its file is damaged. Restore a backup.")
+                return
+            yield Finding("database", "ok", f"SQLite {sqlite3.sqlite_version}; its file is sound.")
+            return
+        cursor.execute("SELECT current_setting('server_version'), getdatabaseencoding()")
+        version, encoding = cursor.fetchone()
+    if encoding == "UTF8":
+        yield Finding("database", "ok", f"PostgreSQL {version}.")
+    else:
+        yield Finding("database", "problem", f"It is in {encoding}, and offsets need UTF8.")
+
+
+def _workers() -> Iterator[Finding]:
+    if not presence.redis_answers():
+        yield Finding("redis", "problem", "It does not answer. Check GOLDSPAN_REDIS_URL.")
+    elif settings.REDIS_URL:
+        yield Finding("redis", "ok", "It answers.")
+    for queue in Job.Queue.values if settings.REDIS_URL else [Job.Queue.DEFAULT]:
+        if presence.silence(queue) is None or presence.is_missing(queue):
+            waiting = Job.objects.filter(state=Job.State.QUEUED, queue=queue).count()
+            start = "goldspan worker" if settings.REDIS_URL else "goldspan serve"
+            words = f"None takes the {queue} queue, where {waiting} jobs wait. Run: {start}"
+            yield Finding("workers", "problem" if waiting else "warning", words)
+        else:
+            yield Finding("workers", "ok", f"The {queue} queue is being taken.")
+
+
+def _files() -> Iterator[Finding]:
+    needed = {
+        releases.folder_of(each) / name: f"release {each.name}"
+        for each in Release.objects.defer("manifest")
+        for name in (releases.MANIFEST, frozen.RECORDS)
+    } | {
+        versions.folder_of(each) / versions.FILE: f"tagger {each.name}"
+        for each in TaggerVersion.objects.filter(kept=True).only("name")
+    }
+    if lost := sorted({what for path, what in needed.items() if not path.is_file()}):
+        words = f"The home lacks {', '.join(lost)}. Is it the home that the workers use?"
+        yield Finding("files", "problem", words)
+    else:
+        yield Finding("files", "ok", "Every release and tagger has its files.")
+
+
+def _upkeep() -> Iterator[Finding]:
+    since = timezone.now() - LATELY
+    if not User.objects.filter(is_admin=True, is_active=True).exists():
+        yield Finding("admin", "warning", "There is none. `goldspan serve` prints a link for one.")
+    if failed := Job.objects.filter(state=Job.State.FAILED, finished__gt=since).count():
+        yield Finding("jobs", "warning", f"{failed} failed this week. The Jobs page says why.")
+    made = Action.objects.filter(project=None, verb="backup:made", time__gt=since)
+    if last := made.order_by("id").last():
+        yield Finding("backup", "ok", f"The last was made on {last.time:%Y-%m-%d}.")
+    elif Project.objects.exists():
+        yield Finding("backup", "warning", "None this week. Run: goldspan backup PATH")

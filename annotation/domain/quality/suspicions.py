@@ -1,0 +1,208 @@
+"""Suspected errors in the gold: a ranked list that is settled on the adjudicator's screen.
+
+Whatever finds them calls `replace`. Keeping the gold is a decision like any other answer, so it is
+remembered, and can be undone.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import NamedTuple
+from zlib import crc32
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotation.domain import records
+from annotation.domain.actions import log
+from annotation.domain.adjudicating import cards, evidence, gold, steps
+from annotation.domain.adjudicating.cards import Hand, LastStep, Question
+from annotation.domain.adjudicating.hands import Wish
+from annotation.domain.annotating import marks
+from annotation.domain.background import jobs
+from annotation.domain.background.routines import Routine
+from annotation.domain.errors import Clash
+from annotation.models import Job, Layer, Suspicion, Task, User, bulk
+from tagging.consistency import inconsistencies
+from tagging.gold import Change, Reading, kind_of
+from tagging.spans import Range, Span, overlaps, shorten
+
+SETTLED = "suspicion:settled"
+MOST = 1000  # that are kept open from one source; the rest come as these are settled
+TOGETHER = 20_000  # documents that are compared with one another, which bounds the memory
+
+
+class Found(NamedTuple):
+    task_id: int
+    start: int
+    end: int
+    spans: Sequence[Span]  # the gold there, as the task's record has it
+    suggested: Sequence[Span]  # none means "no entity"
+    score: float  # from 0 to 1
+    reason: str
+
+
+def replace(layer: Layer, source: str, found: Iterable[Found]) -> int:
+    """Make these a source's open suspicions, and count them.
+
+    A place that has been settled, or that another source has, is passed over.
+    """
+    labels = layer.label_set
+    active = {label.name for label in labels.active}
+    own = layer.suspicions.open().filter(source=source)
+    with transaction.atomic():
+        known = {
+            (row.task_id, row.start, row.end): row.id for row in own.select_for_update(of=["self"])
+        }
+        taken = defaultdict(list)
+        for row in layer.suspicions.exclude(id__in=own).only("task_id", "start", "end"):
+            taken[row.task_id].append(row)
+        fresh = (
+            each
+            for each in sorted(found, key=lambda each: -each.score)
+            if active.issuperset(span.label for span in each.suggested)
+            and not any(overlaps(each, row) for row in taken[each.task_id])
+        )
+        new, kept = [], {}
+        for each in islice(fresh, MOST):
+            place = {"task_id": each.task_id, "start": each.start, "end": each.end}
+            columns = {
+                "spans": labels.pack(each.spans),
+                "suggested": labels.pack(span.bare() for span in each.suggested),
+                "score": each.score,
+                "reason": each.reason,
+            }
+            if pk := known.pop(each[:3], None):
+                kept[pk] = columns
+            else:
+                new.append({"layer_id": layer.id, "source": source, **place, **columns})
+        bulk.delete(Suspicion, list(known.values()))
+        bulk.update(Suspicion, kept)
+        bulk.insert(Suspicion, new, skip_known=True)
+    return len(kept) + len(new)
+
+
+@jobs.job("Looking for inconsistent gold")
+def find_inconsistent(job: Job, progress: jobs.Progress) -> jobs.Result:
+    layer = job.layer
+    assert layer is not None
+    finished = layer.tasks.filter(state=Task.State.DONE)
+    stream = records.stream(layer, finished, progress=progress)
+    found: list[Found] = []
+    while part := list(islice(stream, TOGETHER)):
+        suspects = inconsistencies([record for _, record in part])
+        found += (Found(part[each.record][0], *each[1:]) for each in suspects)
+    return {"found": replace(layer, "consistency", found)}
+
+
+def waiting(layer: Layer) -> QuerySet[Suspicion]:
+    """The likeliest first, and those that were left for later last."""
+    rows = layer.suspicions.open().filter(task__state=Task.State.DONE)
+    return rows.order_by(F("postponed").asc(nulls_first=True), "-score", "id")
+
+
+def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
+    """The next few as cards. Any whose gold has changed since it was found is dropped."""
+    while True:
+        kept = waiting(layer).in_bulk(wish.keep)
+        rows = [kept[pk] for pk in dict.fromkeys(wish.keep) if pk in kept]
+        rows += waiting(layer).exclude(id__in=kept)[: max(0, wish.size - len(rows))]
+        now = gold.of_tasks(layer, {row.task_id for row in rows})
+        stale = [row.id for row in rows if not _holds(layer, row, now[row.task_id])]
+        if not stale:
+            break
+        layer.suspicions.open().filter(id__in=stale).delete()
+    left = waiting(layer).count()
+    return Hand(
+        cards=cards.of(layer, [_question(layer, row) for row in rows]),
+        open=left,
+        settled=layer.suspicions.filter(decision__undone=False).count(),
+        matching=left,
+        last=_last_step(layer, user),
+    )
+
+
+def postpone(suspicion: Suspicion) -> None:
+    Suspicion.objects.filter(id=suspicion.id).update(postponed=timezone.now())
+
+
+@transaction.atomic
+def settle(
+    *,
+    suspicion: Suspicion,
+    spans: Sequence[Span],
+    by: User,
+    reason: str = "",
+    signature: str | None = None,
+) -> int | None:
+    """Make the spans the gold there, and give the step's id. The gold as it is dismisses it."""
+    task = suspicion.task
+    layer, labels = task.layer, task.layer.label_set
+    known = evidence.locked(layer, [task.id])
+    rows = Suspicion.objects.filter(id=suspicion.id).select_for_update(of=["self"])
+    row = rows.select_related("decision").first()
+    old = labels.unpack((row or suspicion).spans)
+    answer = [span.bare() for span in marks.checked(task, spans, before=old)]
+    if row and (earlier := row.decision) and not earlier.undone:
+        if earlier.by_id == by.id and labels.unpack(earlier.spans) == answer:
+            return earlier.action_id  # a repeat of the same request
+        raise Clash(f"This has been settled by {earlier.by}.")
+    if not (row and _holds(layer, row, known[task.id].outcome().gold)):
+        raise Clash(steps.STALE)
+    if signature not in (None, signature_of(row)):
+        raise Clash(steps.STALE)
+    action = log(SETTLED, by=by, layer=layer, task_id=task.id, source=row.source)
+    change = Change(old, answer, Range(row.start, row.end))
+    steps.record(layer, action, known, {task.id: [change]}, reason=reason)
+    rows.update(decision=action.decisions.get())
+    return action.id
+
+
+def signature_of(row: Suspicion) -> str:
+    return f"{crc32(row.spans.encode()):08x}"
+
+
+def _holds(layer: Layer, row: Suspicion, present: Collection[Span]) -> bool:
+    """Whether the gold there is still what was suspected."""
+    old, suggested = (set(layer.label_set.unpack(each)) for each in (row.spans, row.suggested))
+    there = {span for span in present if overlaps(span, row)}
+    if layer.overlap:  # other spans may lie around it or inside it
+        there &= old | suggested
+    return there == old != suggested
+
+
+def _question(layer: Layer, row: Suspicion) -> Question:
+    old, suggested = (layer.label_set.unpack(each) for each in (row.spans, row.suggested))
+    kind = kind_of([old, suggested]) if suggested else "spurious"
+    return Question(
+        *(row.id, row.task_id, row.start, row.end, kind),
+        readings=[Reading(tuple(old), ())],
+        proposal=suggested,
+        confidence=row.score,
+        signature=signature_of(row),
+        url=f"suspicions/{row.id}/decision",
+        later=f"suspicions/{row.id}/later",
+        note=row.reason,
+    )
+
+
+def _last_step(layer: Layer, user: User) -> LastStep | None:
+    own = layer.suspicions.filter(decision__by=user, decision__undone=False)
+    row = own.select_related("decision", "task__document").order_by("-decision").first()
+    if not (row and row.decision and row.decision.action_id):
+        return None
+    phrase = shorten(row.task.document.text[row.start : row.end])
+    spans = layer.label_set.unpack(row.decision.spans)
+    return LastStep(row.decision.action_id, row.id, phrase, spans)
+
+
+ROUTINE = Routine(
+    find_inconsistent,
+    rest=timedelta(minutes=1),
+    patience=20,
+    waits_for_lull=True,
+    needed=lambda layer: layer.tasks.filter(state=Task.State.DONE).exists(),
+)
+ROUTINES = [ROUTINE]

@@ -1,1 +1,0 @@
-"""The parts of a release, which `annotation.domain.releases` puts together."""

@@ -1,0 +1,1 @@
+"""What an admin sets up: projects, layers, labels, rules and guidelines."""

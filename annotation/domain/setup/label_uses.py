@@ -1,0 +1,77 @@
+"""Where a label is used."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from django.db.models import Q, QuerySet
+
+from annotation.domain.annotating import marks
+from annotation.domain.walking import chosen_ids
+from annotation.models import Annotation, GoldSpan, Label, Layer
+from tagging.errors import InputError
+from tagging.spans import Span
+
+
+class LabelUses(msgspec.Struct):
+    gold_spans: int
+    annotations: int  # drafts too
+
+
+def count(label: Label) -> LabelUses:
+    return LabelUses(label.gold.count(), _annotations(label).count())
+
+
+def annotations_with(
+    layer: Layer, label_ids: Sequence[int], *, details: bool = False
+) -> QuerySet[Annotation]:
+    """The annotations whose packed spans name one of the labels; with `details`, a value too."""
+    found = Q(id__in=[])
+    for pk in label_ids:
+        found |= Q(spans__contains=f",{pk},{{")
+        if not details:
+            found |= Q(spans__contains=f",{pk}]")
+    return Annotation.objects.filter(found, task__layer=layer)
+
+
+def check_values_fit(old: Label, new: Label) -> None:
+    """Refuse to give a label's spans the values and attributes of `new` if they would change."""
+    defaults = {each["name"]: each.get("default") for each in new.attributes}
+    for attribute in old.attributes:
+        name, default = attribute["name"], attribute.get("default")
+        if default is not None and defaults.get(name, default) != default and _is_used(old):
+            raise InputError(
+                f"The default of “{name}” must stay “{default}”: the spans of {old.name} that "
+                "were left at it would change their meaning."
+            )
+    for document, text, span in _detailed_spans(old):
+        try:
+            fitted = marks.fitted(text, span, new)
+        except InputError as error:
+            raise InputError(f"Work in “{document}” does not fit. {error}") from None
+        if (fitted.value, fitted.attributes) != (span.value, span.attributes):
+            raise InputError(
+                f"Work in “{document}” does not fit: {span.describe(text)} has a value or an "
+                "attribute that would now be written otherwise. Change that span first."
+            )
+
+
+def _annotations(label: Label, *, details: bool = False) -> QuerySet[Annotation]:
+    return annotations_with(label.layer, label.layer.label_set.ids_of(label), details=details)
+
+
+def _is_used(label: Label) -> bool:
+    return label.gold.exists() or _annotations(label).exists()
+
+
+def _detailed_spans(label: Label) -> Iterator[tuple[str, str, Span]]:
+    labels, where = label.layer.label_set, ("task__document__external_id", "task__document__text")
+    for ids in chosen_ids(_annotations(label, details=True), None):
+        for document, text, packed in Annotation.objects.filter(id__in=ids).values_list(
+            *where, "spans"
+        ):
+            yield from ((document, text, s) for s in labels.unpack(packed) if s.label == label.name)
+    for ids in chosen_ids(label.gold.exclude(details=""), None):
+        for document, text, start, end, details in GoldSpan.objects.filter(id__in=ids).values_list(
+            *where, "start", "end", "details"
+        ):
+            yield document, text, labels.span(start, end, label.id, msgspec.json.decode(details))

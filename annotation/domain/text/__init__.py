@@ -1,0 +1,1 @@
+"""Documents' tokens and sentences, and their versions."""

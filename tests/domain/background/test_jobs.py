@@ -1,0 +1,65 @@
+from datetime import timedelta
+
+import httpx
+from django.utils import timezone
+
+from annotation.domain.background import jobs
+from annotation.domain.exporting import exports
+from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.text import tokenizing
+from annotation.models import Job, Segmentation
+from tests.building import add, annotate, member, run_jobs
+from tests.installation import wait_for
+
+
+def an_export(layer):
+    return jobs.start(exports.new_job(layer=layer, options=ExportOptions()))
+
+
+def test_a_message_that_arrives_twice_runs_the_job_once(layer):
+    job = an_export(layer)
+    jobs.run(job.id)
+    jobs.run(job.id)
+    job.refresh_from_db()
+    assert (job.state, job.attempts) == ("done", 1)
+
+
+def test_a_cancelled_job_does_not_run(layer):
+    job = an_export(layer)
+    jobs.cancel(job)
+    jobs.run(job.id)
+    assert exports.file_of(job) is None
+    assert Job.objects.get(id=job.id).state == "cancelled"
+
+
+def test_the_job_of_a_dead_worker_is_queued_again_up_to_a_limit(layer):
+    silent = {"state": "running", "heartbeat": timezone.now() - timedelta(minutes=5)}
+    first, last = an_export(layer), an_export(layer)
+    Job.objects.filter(id=first.id).update(**silent, attempts=1)
+    Job.objects.filter(id=last.id).update(**silent, attempts=jobs.MOST_ATTEMPTS)
+    jobs.recover_lost()
+    assert [Job.objects.get(id=job.id).state for job in (first, last)] == ["queued", "failed"]
+
+
+def test_a_routine_runs_after_the_changes_that_it_follows_and_no_others(layer):
+    add(layer, "in Oslo")
+    run_jobs(routines=True)
+    assert Segmentation.objects.count() == 1
+    ran = Job.objects.filter(kind=tokenizing.tokenize.name).values_list("finished", flat=True)
+    first = ran.get()
+    annotate(layer, member(layer, "a"))
+    run_jobs(routines=True)
+    assert ran.get() == first
+    add(layer, "in Riga")
+    run_jobs(routines=True)
+    assert Segmentation.objects.count() == 2
+
+
+def test_a_real_worker_runs_a_job_that_the_api_starts(installation):
+    installation.run("user", "add", "root", "--admin")
+    token = installation.json("user", "token", "root")["token"]
+    url = installation.serve()
+    with httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Token {token}"}) as api:
+        job = api.post("/projects/new/imports", files={"file": ("a.conll", b"Oslo B-LOC\n")}).json()
+        report = wait_for(lambda: api.get(f"/jobs/{job['id']}").json()["result"])
+    assert (report["documents"], report["spans"]) == (1, 1)
