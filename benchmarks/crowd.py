@@ -28,7 +28,8 @@ def run(documents, folder, on_postgres):
         waits = statistics.quantiles(it.team.waits[first:], n=100, method="inclusive")
         saves, longest = len(it.team.waits) - first, max(it.team.waits[first:])
         held, backing_up = timed(it.installation.json, "backup", folder / "backup")
-        assert (job["state"], it.verify(), it.team.tally()) == ("done", [], {})
+        ending = (job["state"], it.verify(), it.team.tally())
+        assert ending == ("done", [], {}), ending
     with Installation(folder / "restored", alone=True) as other:
         restored, restoring = timed(other.json, "restore", folder / "backup")
     assert restored == held

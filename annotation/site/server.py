@@ -43,6 +43,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "workers": processes,
             "threads": THREADS,
             "logger_class": Log,
+            # Longer than clients keep an idle connection, or one could send as it is being closed.
+            "keepalive": 75,
             "graceful_timeout": 3,
             "control_socket_disable": True,
         }
