@@ -16,21 +16,6 @@ from tests.operating import servers
 from tests.operating.servers import children_of, family_of, kill
 from tests.operating.team import Team
 
-SETTING = """
-import json
-from annotation.commands._running import open_database
-open_database()
-from annotation.domain import people
-from annotation.models import Role
-from tests.building import make_layer
-project, tokens = make_layer().project, {}
-for role, count in ((Role.ANNOTATOR, 50), (Role.ADJUDICATOR, 4), (Role.ADMIN, 1)):
-    for name in [f"{role.label}-{n}" for n in range(count)] if count > 1 else [role.label]:
-        user = people.add_user(name=name)
-        people.set_role(project=project, user=user, role=role)
-        tokens[name] = people.new_token(user=user)
-print(json.dumps(tokens))
-"""
 WORK = "SELECT count(*) FROM annotation_annotation a WHERE a.task_id = t.id"
 # Each of these finds rows only if something is wrong.
 WRONG = {
@@ -67,7 +52,7 @@ def trial(folder, *, on_postgres, pause, workers=2, **variables):
 class Trial:
     def __init__(self, installation, others, pause, workers):
         self.installation, self.others, self.port = installation, others, servers.free_port()
-        setting = [sys.executable, "-c", SETTING]
+        setting = [sys.executable, "-m", "tests.operating.cast"]
         tokens = json.loads(subprocess.check_output(setting, env=installation.env, cwd=ROOT))
         self.team = Team(f"http://127.0.0.1:{self.port}", tokens, pause)
         self.call = self.team.caller("admin")
