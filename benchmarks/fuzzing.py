@@ -89,7 +89,7 @@ def attempts(name: str, folder: Path, random: Random) -> Iterator[tuple[str, byt
         path = random.choice(list(whole))
         content = damaged(whole[path], random)
         path.write_bytes(content)
-        signal.alarm(HANG_SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         try:
             items = list(formats.read([folder], ReadOptions(random.choice([name, name, None]))))
             records = [SEGMENTER.record(each.record) for each in items if isinstance(each, Entry)]
@@ -98,7 +98,7 @@ def attempts(name: str, folder: Path, random: Random) -> Iterator[tuple[str, byt
             outcome = "read" if len(records) == len(items) else "rejected"
         except Exception:
             outcome = traceback.format_exc(-1)
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         path.write_bytes(whole[path])
         yield outcome, content
 
@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
-    signal.signal(signal.SIGALRM, hung)
+    signal.signal(signal.SIGPROF, hung)
     faults = {}
     for name in asked.formats:
         tally, began = Counter(), time.process_time()
