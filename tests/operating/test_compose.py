@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from subprocess import PIPE
 
 import httpx
 import pytest
@@ -54,7 +55,7 @@ def test_the_services_come_up_healthy_and_run_a_job(tmp_path):
     with ExitStack() as stack:
         postgres = servers.Postgres(password)
         postgres.command += SERVICES["postgres"]["command"][1:]
-        stack.enter_context(postgres)
+        stack.enter_context(postgres).kill()  # a worker that starts meanwhile waits for it
         redis = stack.enter_context(servers.Redis(SERVICES["redis"]["command"]))
         places |= {
             "postgres://goldspan@postgres:5432/goldspan": postgres.url,
@@ -65,7 +66,12 @@ def test_the_services_come_up_healthy_and_run_a_job(tmp_path):
         given = {k: v for k, v in SERVICES["web"]["environment"].items() if v}
         env |= zip(given, here(list(given.values())), strict=True)
         assert not is_healthy("web") and not is_healthy("worker")
-        for name in ("web", "worker", "quick-worker"):
+        early = subprocess.Popen(here(SERVICES["worker"]["command"]), env=env, stderr=PIPE)
+        stack.enter_context(early)
+        stack.callback(early.terminate)
+        assert any(b"Trying again" in line for line in early.stderr)
+        postgres.start()
+        for name in ("web", "quick-worker"):
             process = stack.enter_context(
                 subprocess.Popen(here(SERVICES[name]["command"]), env=env)
             )
