@@ -23,7 +23,7 @@ from django.test.utils import setup_test_environment
 
 django.setup()
 setup_test_environment()
-from annotation.domain import people
+from annotation.domain.identity import people
 from annotation.site.schema import migrate
 from tests.scene import make_scene
 

@@ -85,6 +85,7 @@ def test_a_finger_taps_drags_and_resizes(page_as):
             screen.send(
                 "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
             )
+        desk.page.wait_for_timeout(200)  # or it is a fling, and the next tap only stops that
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     desk.page.touchscreen.tap(*desk.point(1))

@@ -1,7 +1,6 @@
 """The real program's exit statuses and --json keys."""
 
 import json
-import signal
 import sqlite3
 import subprocess
 import zipfile
@@ -74,7 +73,7 @@ def test_an_interrupted_import_says_so_and_a_rerun_completes_it(installation, tm
     command = [*PROGRAM, "import", "rows", source, "--json"]
     with subprocess.Popen(command, env=installation.env, stdout=subprocess.PIPE) as process:
         wait_for(lambda: has_documents(installation))
-        process.send_signal(signal.SIGINT)
+        process.terminate()  # a shell makes what it starts in the background ignore SIGINT
         said = json.load(process.stdout)["error"]
     assert process.returncode == 1
     assert "interrupted" in said
