@@ -153,6 +153,8 @@ def _judge(version: TaggerVersion, rival: TaggerVersion, held: list[Record]) -> 
         return True, ""
     scores = f"{100 * found['second']:.1f} against {100 * found['first']:.1f} for {rival.name}"
     better = found["difference"] >= 0
+    if not better:  # it stays in use, and the score that once won it its place would flatter it
+        training.keep_score(rival, fair, theirs)
     return better, f"{'No worse' if better else 'Worse'}: {scores}."
 
 

@@ -20,6 +20,7 @@ from annotation.models import Job, Layer, TaggerVersion, User, bulk
 from tagging import taggers
 from tagging.errors import InputError
 from tagging.records import Record
+from tagging.spans import Span
 
 STAND_IN = "crf"  # for a default tagger whose model cannot be had
 
@@ -128,11 +129,14 @@ def train(
     return version
 
 
-def keep_score(version: TaggerVersion, held_out: Sequence[Record]) -> None:
+def keep_score(
+    version: TaggerVersion, held_out: Sequence[Record], found: Sequence[Sequence[Span]] = ()
+) -> None:
+    """`found` is what the version made of the records, if that is at hand."""
     from tagging.metrics.scores import score
 
     if lessons.spans_in(held_out):
-        report = score(zip(held_out, versions.predict(version, held_out), strict=True))
+        report = score(zip(held_out, found or versions.predict(version, held_out), strict=True))
         version.scores = {key: report[key] for key in ("documents", "entities", "labels", "tokens")}
         version.save(update_fields=["scores"])
 

@@ -78,7 +78,10 @@ def test_a_worse_version_is_not_put_in_use(layer):
     add(layer, *misleading(80))
     settle()
     assert names(layer) == ["hmm-1*", "hmm-2"]
-    assert layer.taggers.get(name="hmm-2").note.startswith("Worse: ")
+    kept, worse = layer.taggers.order_by("id")
+    assert worse.note.startswith("Worse: ")
+    assert worse.note.endswith(f"against {100 * kept.scores['entities']['f1']:.1f} for hmm-1.")
+    assert kept.scores["documents"] == worse.scores["documents"]
 
 
 def test_a_persons_choice_gives_way_only_on_enough_gold_that_is_new_to_it(layer):
