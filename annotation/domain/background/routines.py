@@ -79,7 +79,9 @@ def _unseen(layer: Layer, job: Job | None) -> QuerySet[Action]:
 
 
 def _should_wait(layer: Layer, job: Job | None) -> bool:
-    if not layer.tasks.all()[LARGE:].exists():
+    # A layer that a running import is filling may be small now, and large by the time it is read.
+    busy = layer.project.jobs.filter(routine=False, state=Job.State.RUNNING)
+    if not (busy.exists() or layer.tasks.all()[LARGE:].exists()):
         return False
     now, newest, oldest = timezone.now(), Action.objects.last(), _unseen(layer, job).first()
     return bool(newest and oldest and now < min(newest.time + LULL, oldest.time + LONGEST_WAIT))

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from annotation.domain.actions import log
 from annotation.domain.background import routines, sweep
@@ -68,3 +69,13 @@ def test_a_layer_at_rest_costs_the_quick_sweep_nothing(layer):
     add(layer, "two")
     sweep.sweep(thorough=False)
     assert layer.jobs.filter(routine=True, state="queued").exists()
+
+
+def test_a_slow_routine_does_not_start_on_a_layer_that_an_import_is_still_filling(layer):
+    add(layer, {"text": "one", "spans": []})
+    Job.objects.update(state="running", heartbeat=timezone.now())
+    sweep.sweep(thorough=False)
+    assert suspicions.ROUTINE.latest(layer) is None
+    Job.objects.filter(routine=False).update(state="done")
+    sweep.sweep(thorough=False)
+    assert suspicions.ROUTINE.latest(layer).active
