@@ -56,7 +56,7 @@ class TagSet:
         return list(map(Chunk, starts.tolist(), ends.tolist(), self.labels_of(tags[starts])))
 
     def labels_of(self, openings: Ints) -> list[str]:
-        return [self.labels[at] for at in (openings if self.token_tags else openings // 2).tolist()]
+        return list(np.array(self.labels, object)[openings if self.token_tags else openings // 2])
 
     def extents(self, tags: Ints) -> tuple[Ints, Ints]:
         """Each chunk's first token, and the one after its last."""
