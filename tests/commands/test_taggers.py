@@ -65,6 +65,7 @@ def test_a_real_server_starts_the_loop_by_itself(installation, tmp_path):
 
 
 def test_the_hub_tagger_with_no_model_names_the_command_that_gives_it_one(layer, run):
+    pytest.importorskip("torch", reason="it needs the neural extra")
     add(layer, "Ines flew to Oslo today.")
     refused = run("pretag", "--tagger", "hub")
     assert refused.exit_code == 1

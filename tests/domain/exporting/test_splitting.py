@@ -40,7 +40,7 @@ def test_a_late_note_follows_its_claim_and_a_newer_claim_is_held(claims):
 def test_a_small_import_reads_only_its_own_groups(claims):
     with CaptureQueriesContext(connection) as queries:
         add(claims, claim(10, 25))
-    reads = [q["sql"] for q in queries if 'FROM "annotation_document"' in q["sql"]]
+    reads = [q["sql"] for q in queries if 'FROM "annotation_document"' in str(q["sql"])]
     assert reads
     assert all('"external_id" IN' in sql or '"group" IN' in sql for sql in reads)
 
