@@ -51,7 +51,7 @@ class _Export:
         self.by_token = self.format.by_token or bool(options.tokenizer)
         self.writer = writer_for(options)(options)
         self.holds = self.writer.holds
-        self.unknown = options.unknown or ("mask" if self.writer.masks else "reject")
+        self.unknown = self._unknown_policy()
         self.report = Written()
         self.present: Counter[str] = Counter()
 
@@ -75,6 +75,12 @@ class _Export:
             yield piece
         report.lost = {what: n for what, n in self.present.items() if what not in self.holds}
 
+    def _unknown_policy(self) -> str:
+        """One of the options' choices, or "keep" where the format has a place for unknowns."""
+        if "unknown" in self.holds and self.options.unknown != "reject":
+            return "keep"
+        return self.options.unknown or ("mask" if self.writer.masks else "reject")
+
     def _takes_unfinished(self, record: Record) -> bool:
         has_work = "annotations" in self.holds and bool(record.submitted())
         return has_work or "unfinished" in self.holds
@@ -94,15 +100,22 @@ class _Export:
                 record = replace(record, spans=policies.keep_longest(record.text, spans, notes))
             elif "overlaps" not in self.holds:
                 policies.check_flat(record.text, spans, title)
-        if record.token_tags and self.by_token and (gaps := policies.untagged(record)):
+        return self._fit_unknowns(record, notes)
+
+    def _fit_unknowns(self, record: Record, notes: list[str]) -> Record:
+        needs_every_tag = self.by_token or self.options.unknown == "reject"
+        if record.token_tags and record.tokens and needs_every_tag:
+            gaps = policies.untagged(record)
             record = replace(record, spans=sorted([*(record.spans or ()), *gaps]))
         unknown = [span for span in record.spans or () if span.unknown]
-        if not unknown or "unknown" in self.holds:
+        if not unknown or self.unknown == "keep":
             return record
         if self.unknown == "drop-sentence":
             return policies.drop_unknown_sentences(record, notes)
         first = unknown[0].describe(record.text)
         if self.unknown == "reject":
+            if "unknown" in self.holds:
+                raise InputError(f"{first} is unknown. Settle it, or leave out --unknown reject.")
             way = "use --unknown mask or drop-sentence" if self.by_token else "export JSONL"
             raise InputError(f"{first} is unknown, and must not pass for O. Settle it, or {way}.")
         more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""

@@ -62,6 +62,15 @@ def test_an_unknown_is_rejected_masked_or_leaves_with_its_sentence(target):
     assert "1 of 3 sentences" in report.adjusted[0].reason
 
 
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_a_format_that_holds_unknowns_rejects_them_when_asked(format):
+    untagged = record("Go on", (0, 2, "VERB"), token_tags=True)
+    sources = [OSLO, record("Java", unknown(0, 4)), untagged]
+    assert survey(sources, WriteOptions(format)).documents == 3
+    report = survey(sources, WriteOptions(format, unknown="reject"))
+    assert (report.documents, [each.position for each in report.rejected]) == (1, [1, 2])
+
+
 @pytest.mark.parametrize("format", BY_TOKEN)
 def test_a_label_that_was_never_asked_is_not_o(format):
     [rejected] = survey([replace(OSLO, unasked=("DRUG",))], WriteOptions(format)).rejected
