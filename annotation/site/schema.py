@@ -45,7 +45,7 @@ def copies() -> Path:
 
 
 def _keep_copy() -> None:
-    from tagging.formats.publishing import published  # most commands need no format
+    from tagging.publishing import published  # most commands need no format
 
     target = copies() / f"{applied()[-1]}.sqlite3"
     with published(target, folder=False) as draft, connection.cursor() as cursor:

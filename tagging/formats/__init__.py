@@ -1,12 +1,13 @@
 """Files in and out. Every format reads into records and writes from them.
 
-A format is a module of this package and a line in `table.py`. To be read it has
+`reading` and `writing` hold what the formats share. A format is a module or package beside them,
+and a line in `table.py`. To be read it has
 
     recognises(source: Source) -> Match
     read(source: Source) -> Iterator[Entry | Rejection]    an InputError ends the file
     columns_of(source: Source) -> Columns                  only if the table gives it roles
 
-and to be written, a subclass of `writer.BaseWriter` named `Writer`.
+and to be written, a subclass of `writing.base.BaseWriter` named `Writer`.
 """
 
 from tagging.formats.options import ReadOptions, WriteOptions

@@ -13,12 +13,20 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats import jsonl
-from tagging.formats.checking import SPLITS
-from tagging.formats.findings import Findings, own_fields, pointer, shaped
-from tagging.formats.offsets import CODE_POINTS, GRAPHEMES, LF, UTF16, UTF16_LF, Counting, Ruler
+from tagging.formats.reading.checking import SPLITS
+from tagging.formats.reading.findings import Findings, own_fields, pointer, shaped
+from tagging.formats.reading.offsets import (
+    CODE_POINTS,
+    GRAPHEMES,
+    LF,
+    UTF16,
+    UTF16_LF,
+    Counting,
+    Ruler,
+)
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import Match, Source
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record, Work
 from tagging.spans import Span
 

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from tagging.errors import InputError
-from tagging.formats import json_items
+from tagging.formats.reading import json_items
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.source import Match, Source
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record, Work
 from tagging.spans import QuotedSpan, Span, shorten
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats import jsonl
-from tagging.formats.findings import Findings, shaped
-from tagging.formats.offsets import Quote, ruler_for
+from tagging.formats.reading.findings import Findings, shaped
+from tagging.formats.reading.offsets import Quote, ruler_for
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import Match, Source
 from tagging.records import Record, Work
 from tagging.spans import Offsets, Span, shorten
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tagging.errors import InputError
-from tagging.formats.conll_layout import blocks
+from tagging.formats.conll.layout import blocks
+from tagging.formats.reading.source import BadLine, Match, Source
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import BadLine, Match, Source
 from tagging.records import Record
 from tagging.spans import QuotedSpan, Span
 

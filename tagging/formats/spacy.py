@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats.conll_layout import UPOS_TAGS
+from tagging.formats.conll.layout import UPOS_TAGS
 from tagging.formats.options import WriteOptions
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import Match, Source
-from tagging.formats.token_rows import MASK, Rows, rows_of
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
+from tagging.formats.writing.rows import MASK, Rows, rows_of
 from tagging.records import Record
 from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import Span

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry
-from tagging.formats.source import Match, Source
 from tagging.records import Record
 
 

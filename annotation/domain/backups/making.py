@@ -22,7 +22,7 @@ from annotation.models import Job, Project, Release, TaggerVersion, User
 from annotation.models.snapshot import snapshot
 from annotation.site import schema
 from tagging.errors import InputError
-from tagging.formats.publishing import published
+from tagging.publishing import published
 
 LINE_BYTES = 200_000
 # Whatever lets someone in, or reaches out, is the installation's and does not travel.

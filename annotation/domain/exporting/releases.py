@@ -29,7 +29,7 @@ from annotation.domain.names import check_path_name
 from annotation.models import Job, Layer, Release, User
 from tagging import formats
 from tagging.errors import InputError
-from tagging.formats.publishing import published
+from tagging.publishing import published
 from tagging.records import Record
 
 ARCHIVE, MANIFEST, CARD = "release.zip", "manifest.json", "README.md"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tagging.formats.token_rows import Rows
+from tagging.formats.writing.rows import Rows
 
 
 class Piece(NamedTuple):

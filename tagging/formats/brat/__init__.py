@@ -10,15 +10,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.brat_folders import Copy, collection
-from tagging.formats.brat_standoff import lines_of, spans_of
-from tagging.formats.checking import SPLITS
-from tagging.formats.findings import Findings
-from tagging.formats.offsets import AFTER_MARK, CODE_POINTS, USUAL
+from tagging.formats.brat.folders import Copy, collection
+from tagging.formats.brat.standoff import lines_of, spans_of
 from tagging.formats.options import WriteOptions
+from tagging.formats.reading.checking import SPLITS
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.offsets import AFTER_MARK, CODE_POINTS, USUAL
+from tagging.formats.reading.source import BadLine, Match, Source
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import BadLine, Match, Source
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record, Work
 from tagging.spans import Span
 

@@ -10,8 +10,8 @@ from itertools import islice, pairwise
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats.source import BLOCK, BadLine, Source
-from tagging.formats.tag_styles import TagStyle, holds_entities, style_of
+from tagging.formats.reading.source import BLOCK, BadLine, Source
+from tagging.formats.reading.tags import TagStyle, holds_entities, style_of
 from tagging.schemes import OUTSIDE, is_entity_tag
 from tagging.spans import shorten
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats.offsets import ASTRAL, UTF16, Ruler
-from tagging.formats.source import BadLine
+from tagging.formats.reading.offsets import ASTRAL, UTF16, Ruler
+from tagging.formats.reading.source import BadLine
 from tagging.spans import Offsets, shorten
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(.*)")

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from tagging.alignment import Aligned
 from tagging.errors import InputError
 from tagging.formats.options import WriteOptions
-from tagging.formats.token_rows import MASK, Rows, rows_of, spans_of
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
+from tagging.formats.writing.rows import MASK, Rows, rows_of, spans_of
 from tagging.records import Record
 from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import Offsets

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tagging.formats.reading.source import BadLine, Source
+from tagging.formats.reading.tags import TagStyle
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import BadLine, Source
-from tagging.formats.tag_styles import TagStyle
-from tagging.formats.token_rows import located, spaced, spans_of
+from tagging.formats.writing.rows import located, spaced, spans_of
 from tagging.records import Record
 from tagging.spans import Offsets, Span, shorten
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tagging.formats.checking import SPLITS
+from tagging.formats.reading.checking import SPLITS
 
 Parts = tuple[str, ...]
 

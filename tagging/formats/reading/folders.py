@@ -11,8 +11,8 @@ from tempfile import mkdtemp
 from tagging import limits
 from tagging.errors import InputError
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading.source import Source
 from tagging.formats.reports import Rejection, storable
-from tagging.formats.source import Source
 
 # What comes with a corpus and describes it.
 _COMPANION = re.compile(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tagging.formats.token_rows import MASK, unmasked
+from tagging.formats.writing.rows import MASK, unmasked
 from tagging.schemes import OUTSIDE, SCHEMES, Scheme, decode, is_entity_tag
 
 UNTYPED = "ENTITY"  # the label of entities whose tags are a bare B and I

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.findings import Findings
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry
-from tagging.formats.source import Match, Source
-from tagging.formats.webanno_table import Layer, Mark, Table
+from tagging.formats.webanno.table import Layer, Mark, Table
 from tagging.records import Record, Work
 from tagging.spans import Span, Value
 

@@ -9,15 +9,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import marks
-from tagging.formats.conll_layout import blocks, layout_of
-from tagging.formats.documents import Draft
+from tagging.formats.conll import marks
+from tagging.formats.conll.documents import comment, documents, newdoc_in
+from tagging.formats.conll.layout import blocks, layout_of
+from tagging.formats.reading.drafts import Draft
+from tagging.formats.reading.source import BadLine, Match, Source
+from tagging.formats.reading.tags import TagStyle, style_of
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.sentences import comment, documents, newdoc_in
-from tagging.formats.source import BadLine, Match, Source
-from tagging.formats.tag_styles import TagStyle, style_of
-from tagging.formats.token_rows import MASK, Rows, check_labels, located, rows_of
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
+from tagging.formats.writing.rows import MASK, Rows, check_labels, located, rows_of
 from tagging.records import Record
 from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import shorten

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tagging import limits
-from tagging.formats.conll_layout import DOCSTART, Block
-from tagging.formats.documents import Draft
+from tagging.formats.conll.layout import DOCSTART, Block
+from tagging.formats.reading.drafts import Draft
+from tagging.formats.reading.source import BLOCK, BadLine, Source
+from tagging.formats.reading.tags import TagStyle
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.source import BLOCK, BadLine, Source
-from tagging.formats.tag_styles import TagStyle
 
 _NEWDOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=(.*))?\s*")
 _ANY_MARK = re.compile(rf"\n(?:{DOCSTART}|#\s*newdoc(?:[ _]id\s*=| *\n))")

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats.jsonl import ROLES, to_record
+from tagging.formats.reading.source import Source
 from tagging.formats.reports import Entry
-from tagging.formats.source import Source
 from tagging.records import Record
 from tagging.spans import Span
 

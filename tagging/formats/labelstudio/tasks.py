@@ -6,8 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.findings import Findings, pointer, shaped
-from tagging.formats.offsets import Quote, ruler_for
+from tagging.formats.reading.findings import Findings, pointer, shaped
+from tagging.formats.reading.offsets import Quote, ruler_for
 from tagging.records import Record, Work
 from tagging.spans import Span, shorten
 

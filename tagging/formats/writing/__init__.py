@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import policies, subword_file
 from tagging.formats.options import WriteOptions
-from tagging.formats.publishing import published
 from tagging.formats.reports import Remark, Written
 from tagging.formats.table import FORMATS
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing import policies
+from tagging.formats.writing.base import BaseWriter
+from tagging.publishing import published
 from tagging.records import Record
 from tagging.spans import Span, shorten
 
@@ -39,8 +39,11 @@ def survey(records: Iterable[Record], options: WriteOptions) -> Written:
 
 def writer_for(options: WriteOptions) -> type[BaseWriter[Any]]:
     chosen = FORMATS[options.format]
-    in_a_file = options.tokenizer and not chosen.folder
-    writer: type[BaseWriter[Any]] = subword_file.Writer if in_a_file else chosen.module.Writer
+    if options.tokenizer and not chosen.folder:
+        from tagging.formats.huggingface import subword_file
+
+        return subword_file.Writer
+    writer: type[BaseWriter[Any]] = chosen.module.Writer
     return writer
 
 

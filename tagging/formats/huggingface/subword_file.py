@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from tagging.formats import huggingface_folder
-from tagging.formats.huggingface_folder import IGNORED, Piece
-from tagging.formats.token_rows import check_labels
+from tagging.formats.huggingface import dataset
+from tagging.formats.huggingface.dataset import IGNORED, Piece
+from tagging.formats.writing.rows import check_labels
 from tagging.records import Record
 
 
-class Writer(huggingface_folder.Writer):
+class Writer(dataset.Writer):
     """The dataset's windows, with their tags by name, since no card says what the numbers mean."""
 
     def encode(self, record: Record, notes: list[str]) -> Piece:

@@ -10,13 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.checking import SPLITS
-from tagging.formats.documents import Draft
-from tagging.formats.huggingface_folder import IGNORED, Writer
+from tagging.formats.huggingface.dataset import IGNORED, Writer
+from tagging.formats.reading.checking import SPLITS
+from tagging.formats.reading.drafts import Draft
+from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.tags import style_of
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.source import Match, Source
-from tagging.formats.tag_styles import style_of
-from tagging.formats.token_rows import MASK
+from tagging.formats.writing.rows import MASK
 from tagging.spans import shorten
 
 __all__ = ["Writer", "columns_of", "read", "recognises"]

@@ -15,14 +15,14 @@ from msgspec.structs import replace
 
 from tagging.dates import read_time
 from tagging.errors import InputError
-from tagging.formats.findings import Findings
+from tagging.formats.csv.heading import Heading, heading_of, rating
+from tagging.formats.csv.rows import TABBED, TOP, WORKBOOKS, Row, Sheet, parsed, sheets
 from tagging.formats.jsonl import to_record
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.sheet_heading import Heading, heading_of, rating
-from tagging.formats.sheet_rows import TABBED, TOP, WORKBOOKS, Row, Sheet, parsed, sheets
-from tagging.formats.source import Match, Source
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
 from tagging.spans import shorten
 

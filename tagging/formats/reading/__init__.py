@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import folders, json_items
-from tagging.formats.checking import SPLITS, checked
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading import folders, json_items
+from tagging.formats.reading.checking import SPLITS, checked
+from tagging.formats.reading.source import BadLine, Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.source import BadLine, Match, Source
 from tagging.formats.table import FORMATS, Format
 
 _PROGRESS_EVERY = 200  # records

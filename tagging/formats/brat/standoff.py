@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.findings import Findings
-from tagging.formats.offsets import USUAL, Counting, Misquoted, Quote, ruler_for
-from tagging.formats.source import BadLine
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.offsets import USUAL, Counting, Misquoted, Quote, ruler_for
+from tagging.formats.reading.source import BadLine
 from tagging.spans import Offsets, Span, shorten
 
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"

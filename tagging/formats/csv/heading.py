@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tagging.errors import InputError
-from tagging.formats.sheet_rows import Row
+from tagging.formats.csv.rows import Row
 from tagging.spans import shorten
 
 # The names that a role's column goes by. An earlier group of them beats a later one.

@@ -1,4 +1,4 @@
-"""Putting an export in its place: whole, or not at all."""
+"""Putting a file or folder in its place: whole, or not at all."""
 
 import shutil
 import zipfile

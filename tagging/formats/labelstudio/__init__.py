@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tagging.formats.findings import Findings, own_fields, shaped
-from tagging.formats.labelstudio_tasks import Task, annotated, as_task, is_region
+from tagging.formats.labelstudio.tasks import Task, annotated, as_task, is_region
+from tagging.formats.reading.findings import Findings, own_fields, shaped
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.source import Match, Source
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
 
 _OWN_ID = "goldspan_id"  # Label Studio numbers tasks anew, but leaves their data alone

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import marks
-from tagging.formats.conll_layout import DOCSTART, Sentence, layout_of
-from tagging.formats.documents import Draft
+from tagging.formats.conll import marks
+from tagging.formats.conll.documents import comment, documents
+from tagging.formats.conll.layout import DOCSTART, Sentence, layout_of
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading.drafts import Draft
+from tagging.formats.reading.source import BadLine, Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.formats.sentences import comment, documents
-from tagging.formats.source import BadLine, Match, Source
-from tagging.formats.token_rows import check_labels, rows_of
-from tagging.formats.writer import BaseWriter
+from tagging.formats.writing.base import BaseWriter
+from tagging.formats.writing.rows import check_labels, rows_of
 from tagging.records import Record
 from tagging.schemes import SCHEMES
 from tagging.spans import Offsets, shorten

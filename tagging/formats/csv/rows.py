@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats.source import Source
+from tagging.formats.reading.source import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
 TABBED = (".tsv", ".tab")

@@ -12,8 +12,8 @@ from tagging import limits
 from tagging.alignment import TokenIndex
 from tagging.dates import read_time
 from tagging.errors import InputError
-from tagging.formats import json_items
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading import json_items
 from tagging.formats.reports import Entry, storable
 from tagging.records import Record
 from tagging.spans import Offsets, Span, check_inside, shorten, tidy

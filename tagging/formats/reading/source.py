@@ -13,8 +13,8 @@ from typing import Any, TextIO
 
 from tagging import limits
 from tagging.errors import InputError
-from tagging.formats import json_items
 from tagging.formats.options import ReadOptions
+from tagging.formats.reading import json_items
 from tagging.formats.reports import Entry, Rejection
 from tagging.records import Record
 
