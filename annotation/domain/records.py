@@ -12,7 +12,8 @@ from msgspec.structs import asdict, replace
 from annotation.domain.adjudicating import evidence, gold
 from annotation.domain.background.jobs import Progress
 from annotation.domain.text import segments
-from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, bulk, prepared
+from annotation.domain.walking import text_chunks
+from annotation.models import Annotation, Layer, Suggestion, Task, Tokenization, prepared
 from annotation.models.snapshot import snapshot
 from tagging.records import Record, Work
 from tagging.spans import Span
@@ -53,7 +54,7 @@ def chunks(
     progress: Progress | None = None,
 ) -> Iterator[dict[int, Record]]:
     tasks = layer.tasks.all() if tasks is None else tasks
-    for ids in bulk.text_chunks(tasks, "document__text", by="document_id", progress=progress):
+    for ids in text_chunks(tasks, "document__text", by="document_id", progress=progress):
         yield load(layer, ids, parts)
 
 

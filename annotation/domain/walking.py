@@ -1,24 +1,69 @@
-"""Going through many rows in order to change them."""
+"""Going through many rows a chunk at a time. The caller may write between two chunks."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 
 from annotation.domain.background.jobs import Progress
-from annotation.models.bulk import M
+
+CHUNK_CHARACTERS = 500_000
+
+T = TypeVar("T")
+
+
+def in_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """As `itertools.batched`, which Python 3.11 lacks."""
+    left = iter(items)
+    while chunk := list(islice(left, size)):
+        yield chunk
+
+
+def id_chunks(rows: QuerySet[Any], size: int = 500, by: str = "id") -> Iterator[list[int]]:
+    """The rows' ids in the order of a unique column, with a query for each chunk."""
+    page = rows.order_by(by).values_list("id", by)
+    chunk = list(page[:size])
+    while chunk:
+        yield [pk for pk, _ in chunk]
+        chunk = list(page.filter(**{f"{by}__gt": chunk[-1][1]})[:size])
+
+
+def text_chunks(
+    rows: QuerySet[Any],
+    text: str,
+    by: str = "id",
+    progress: Progress | None = None,
+    size: int = 500,
+) -> Iterator[list[int]]:
+    """As `id_chunks`, but so few at a time that the texts in the column `text` stay small."""
+    total, done = rows.count() if progress else 0, 0
+    for ids in id_chunks(rows, size, by):
+        sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Length(text)))
+        chunk, length = [], 0
+        for pk in ids:
+            chunk.append(pk)
+            length += sizes.get(pk, 0)
+            if length >= CHUNK_CHARACTERS or pk == ids[-1]:
+                yield chunk
+                done += len(chunk)
+                chunk, length = [], 0
+                if progress:
+                    progress(done / max(total, done))
 
 
 def chosen_ids(
-    rows: QuerySet[M], progress: Progress | None, size: int = 500
+    rows: QuerySet[Any], progress: Progress | None = None, size: int = 500
 ) -> Iterator[list[int]]:
     """The ids of the rows that match now, in ascending chunks.
 
-    Unlike `bulk.id_chunks` it asks once, at eight bytes a row. Where no index gives the rows in
-    the order of their ids, the database would otherwise sort them all again for every chunk.
+    Unlike `id_chunks` it asks once, at eight bytes a row. Where no index gives the rows in the
+    order of their ids, the database would otherwise sort them all again for every chunk.
     """
     ids = array("q", rows.order_by("id").values_list("id", flat=True).iterator())
-    for start in range(0, len(ids), size):
-        yield ids[start : start + size].tolist()
+    for number, chunk in enumerate(in_chunks(ids, size), start=1):
+        yield chunk
         if progress:
-            progress(min(1, (start + size) / len(ids)))
+            progress(min(1, number * size / len(ids)))

@@ -1,19 +1,16 @@
 """Writing many rows without making a model object for each, which is most of the ORM's cost."""
 
-from collections.abc import Callable, Iterator, KeysView, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import KeysView, Mapping, Sequence
+from typing import Any
 
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 from django.db.models.fields.related_lookups import RelatedIn
-from django.db.models.functions import Length
 from django.db.models.lookups import In
 
 COPY_FROM = 50  # rows; below it, setting up PostgreSQL's COPY costs more than it saves
-CHUNK_CHARACTERS = 500_000
 
 Row = Mapping[str, Any]
-M = TypeVar("M", bound=models.Model)
 
 
 def insert(model: type[models.Model], rows: Sequence[Row], *, skip_known: bool = False) -> None:
@@ -70,41 +67,6 @@ def update(model: type[models.Model], rows: Mapping[int, Row]) -> None:
             f"UPDATE {model._meta.db_table} SET {settings} WHERE id = %s",
             [(*row.values(), pk) for pk, row in rows.items()],
         )
-
-
-def id_chunks(rows: models.QuerySet[M], size: int = 500, by: str = "id") -> Iterator[list[int]]:
-    """The rows' ids, a chunk at a time, in the order of a unique column.
-
-    Each chunk is a query of its own, so the caller may write between them.
-    """
-    page = rows.order_by(by).values_list("id", by)
-    chunk = list(page[:size])
-    while chunk:
-        yield [pk for pk, _ in chunk]
-        chunk = list(page.filter(**{f"{by}__gt": chunk[-1][1]})[:size])
-
-
-def text_chunks(
-    rows: models.QuerySet[M],
-    text: str,
-    by: str = "id",
-    progress: Callable[[float], None] | None = None,
-    size: int = 500,
-) -> Iterator[list[int]]:
-    """As `id_chunks`, but so few at a time that the texts in the column `text` stay small."""
-    total, done = rows.count() if progress else 0, 0
-    for ids in id_chunks(rows, size, by):
-        sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Length(text)))
-        chunk, length = [], 0
-        for pk in ids:
-            chunk.append(pk)
-            length += sizes.get(pk, 0)
-            if length >= CHUNK_CHARACTERS or pk == ids[-1]:
-                yield chunk
-                done += len(chunk)
-                chunk, length = [], 0
-                if progress:
-                    progress(done / max(total, done))
 
 
 def delete(model: type[models.Model], ids: Sequence[int]) -> None:

@@ -1,6 +1,6 @@
 """Proposals: the best guess at each open conflict, kept fresh as decisions are made."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
@@ -15,15 +15,16 @@ from annotation.domain.adjudicating.decisions import DECIDED
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.records import Part
+from annotation.domain.walking import in_chunks
 from annotation.models import Conflict, Decision, Job, Layer, Outlook, Task, bulk
 from tagging.errors import InputError
 from tagging.gold import Change, rule_all, settle
 from tagging.records import Record
 from tagging.spans import Span
 
-TASKS_A_FIT = 10_000  # a larger layer is taken in parts, to bound the memory
+TASKS_PER_FIT = 10_000  # a larger layer is taken in parts, to bound the memory
 TEACHERS = 3_000  # other tasks that each part learns from: first those with decisions
-TASKS_A_WRITE = 200
+TASKS_PER_WRITE = 200
 # A layer within these takes a few seconds at most, which a request can wait for.
 QUICK_CONFLICTS = 20_000
 QUICK_TASKS = 5_000
@@ -48,11 +49,10 @@ def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
     disputed = list(layer.tasks.filter(state=Task.State.DISPUTED).values_list("id", flat=True))
     Outlook.objects.get_or_create(layer=layer)
     newest = Outlook.objects.filter(layer=layer, begun__lte=change)
-    taught, checked, wrong = 0, True, 0.0
-    for done in range(0, len(disputed), TASKS_A_FIT):
+    done, taught, checked, wrong = 0, 0, True, 0.0
+    for asked in in_chunks(disputed, TASKS_PER_FIT):
         from tagging.proposals import propose
 
-        asked = disputed[done : done + TASKS_A_FIT]
         found = _load(layer, [*asked, *_teachers(layer, asked)])
         result = propose(found.values(), overlap=layer.overlap)
         ids = list(found)
@@ -69,13 +69,14 @@ def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
                     round(each.priority, 5),
                 )
         taught, checked = max(taught, result.taught), checked and result.checked
-        for part in _parts(asked, TASKS_A_WRITE):
+        for part in in_chunks(asked, TASKS_PER_WRITE):
             with transaction.atomic():
                 if not newest.update(begun=change):
                     return  # a refresh that knows more has overtaken this one
                 _write({pk: guesses[pk] for pk in part})
+        done += len(asked)
         if progress:
-            progress((done + len(asked)) / len(disputed))
+            progress(done / len(disputed))
     newest.update(
         seen=change, taught=taught, checked=checked and bool(disputed), expected_wrong=wrong
     )
@@ -150,13 +151,9 @@ def _teachers(layer: Layer, asked: Sequence[int]) -> list[int]:
 
 def _load(layer: Layer, task_ids: Sequence[int]) -> dict[int, Record]:
     found: dict[int, Record] = {}
-    for part in _parts(sorted(task_ids), 500):
+    for part in in_chunks(sorted(task_ids), 500):
         found |= records.load(layer, part, Part.TOKENS | Part.WORK)
     return found
-
-
-def _parts(ids: Sequence[int], size: int) -> Iterator[Sequence[int]]:
-    return (ids[at : at + size] for at in range(0, len(ids), size))
 
 
 def _write(guesses: Mapping[int, Mapping[tuple[int, int], _Guess]]) -> None:

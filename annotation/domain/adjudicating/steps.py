@@ -21,8 +21,8 @@ from tagging.errors import InputError
 from tagging.gold import Change, rule_all
 from tagging.overlap_index import OverlapIndex
 
-TASKS_A_WRITE = 100
-CHANGES_A_WRITE = 1000
+TASKS_PER_WRITE = 100
+CHANGES_PER_WRITE = 1000
 MOST_LISTED = 100
 LARGE = 500  # decisions
 STALE = "The spans there have changed since they were shown."
@@ -63,7 +63,7 @@ def make(
     """
     action = log(verb, by=by, layer=layer, **data)
     step = Step(action.id)
-    for ids in _batches({pk: len(each) for pk, each in changes.items()}, progress):
+    for ids in _chunks({pk: len(each) for pk, each in changes.items()}, progress):
         tasks = Task.objects.filter(layer=layer).select_related("document").in_bulk(ids)
         legal = {pk: _legal(layer, task, changes[pk], step) for pk, task in tasks.items()}
         with transaction.atomic():
@@ -105,7 +105,7 @@ def undo(*, step: Action, by: User | None, progress: jobs.Progress | None = None
     sizes: dict[int, int] = defaultdict(int)
     for pk in step.decisions.filter(undone=False).values_list("task_id", flat=True):
         sizes[pk] += 1
-    for ids in _batches(sizes, progress):
+    for ids in _chunks(sizes, progress):
         with transaction.atomic():
             evidence.lock(ids)
             free, kept = _free_to_undo(step, ids)
@@ -136,16 +136,16 @@ def undo_in_background(job: Job, progress: jobs.Progress) -> jobs.Result:
     return msgspec.structs.asdict(undo(step=step, by=job.by, progress=progress))
 
 
-def _batches(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterator[list[int]]:
+def _chunks(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterator[list[int]]:
     """Task ids, so few at a time that no other writer has to wait long."""
-    batch: list[int] = []
+    chunk: list[int] = []
     load = 0
     for done, pk in enumerate(sorted(sizes), 1):
-        batch.append(pk)
+        chunk.append(pk)
         load += sizes[pk]
-        if len(batch) == TASKS_A_WRITE or load >= CHANGES_A_WRITE or done == len(sizes):
-            yield batch
-            batch, load = [], 0
+        if len(chunk) == TASKS_PER_WRITE or load >= CHANGES_PER_WRITE or done == len(sizes):
+            yield chunk
+            chunk, load = [], 0
             if progress:
                 progress(done / len(sizes))
 

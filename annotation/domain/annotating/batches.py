@@ -17,7 +17,7 @@ from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_name
 from annotation.domain.setup import layers
-from annotation.domain.walking import chosen_ids
+from annotation.domain.walking import chosen_ids, in_chunks
 from annotation.models import Annotation, Batch, Job, Layer, Task, User
 from tagging import limits
 from tagging.errors import InputError
@@ -167,11 +167,10 @@ def fill_batch(job: Job, progress: jobs.Progress) -> jobs.Result:
     lacking = max(0, job.params["size"] - tasks_of(batch).count())
     source = untouched(layers.main_batch(batch.layer))
     sample = list(source.order_by("?").values_list("id", flat=True)[:lacking])
-    for start in range(0, len(sample), 5000):
-        move(
-            chosen=Task.objects.filter(id__in=sample[start : start + 5000]), batch=batch, by=job.by
-        )
-        progress(start / len(sample))
+    done = 0
+    for ids in in_chunks(sample, 5000):
+        done += move(chosen=Task.objects.filter(id__in=ids), batch=batch, by=job.by)
+        progress(done / len(sample))
     return {"documents": len(sample)}
 
 

@@ -10,7 +10,7 @@ from django.db.models import Max, QuerySet
 
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
-from annotation.domain.walking import chosen_ids
+from annotation.domain.walking import chosen_ids, in_chunks
 from annotation.models import Batch, Job, Layer, Task, bulk
 from tagging.dates import instant
 
@@ -65,10 +65,9 @@ def _arrange(layer: Layer, groups: Collection[str]) -> None:
 
 def move(positions: Mapping[int, int]) -> None:
     """Give tasks new positions. Every writer locks tasks in the order of their ids."""
-    moved = [(pk, {"position": positions[pk]}) for pk in sorted(positions)]
-    for start in range(0, len(moved), 1000):
+    for ids in in_chunks(sorted(positions), 1000):
         with transaction.atomic():
-            bulk.update(Task, dict(moved[start : start + 1000]))
+            bulk.update(Task, {pk: {"position": positions[pk]} for pk in ids})
 
 
 ROUTINES = [Routine(order_new_tasks, after=("documents:imported",))]

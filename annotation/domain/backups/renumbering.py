@@ -20,6 +20,7 @@ from annotation.domain.backups.file import Backup, Folder
 from annotation.domain.backups.tables import Row, Table
 from annotation.domain.exporting import releases
 from annotation.domain.identity import people
+from annotation.domain.walking import id_chunks
 from annotation.models import (
     Action,
     Addition,
@@ -176,7 +177,7 @@ class Renumbering:
         onward = ordering.position(Batch.Order.IMPORT, self._shifts.get(Document, 0))
         in_order.update(position=F("position") + onward)
         phrase = Substr("task__document__text", F("start") + 1, F("end") - F("start"))
-        for ids in bulk.id_chunks(Conflict.objects.filter(layer__project=project)):
+        for ids in id_chunks(Conflict.objects.filter(layer__project=project)):
             rows = Conflict.objects.filter(id__in=ids).values_list(
                 "id", phrase, "start", "readings"
             )

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from annotation.domain.actions import log
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
+from annotation.domain.walking import in_chunks
 from annotation.models import Document, Job, Project, Splitting, User
 from tagging import splits
 from tagging.records import Record
@@ -52,8 +53,8 @@ def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
         if project.documents.count() != len(members):
             raise Clash("Documents are being imported or removed. Split when that has ended.")
         for split, ids in moving.items():
-            for at in range(0, len(ids), UPDATED_AT_ONCE):
-                Document.objects.filter(id__in=ids[at : at + UPDATED_AT_ONCE]).update(split=split)
+            for chunk in in_chunks(ids, UPDATED_AT_ONCE):
+                Document.objects.filter(id__in=chunk).update(split=split)
         Splitting.objects.filter(project=project).delete()
         Splitting.objects.create(project=project, options=job.params, by=job.by, **_columns(edges))
         for layer in project.layers.all():

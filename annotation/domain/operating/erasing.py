@@ -11,6 +11,7 @@ from annotation.domain.adjudicating import evidence
 from annotation.domain.background import jobs
 from annotation.domain.backups import tables
 from annotation.domain.operating import purging
+from annotation.domain.walking import id_chunks
 from annotation.models import (
     Action,
     Annotation,
@@ -21,7 +22,6 @@ from annotation.models import (
     Project,
     Task,
     User,
-    bulk,
 )
 from tagging.errors import InputError
 
@@ -66,7 +66,7 @@ def delete_project(job: Job, progress: jobs.Progress) -> jobs.Result:
             jobs.cancel(other)
         purging.withdraw(project, None, job)
         total = project.documents.count()
-        for done, ids in enumerate(bulk.id_chunks(project.documents.all(), CHUNK)):
+        for done, ids in enumerate(id_chunks(project.documents.all(), CHUNK)):
             _delete_documents(ids)
             progress(min(1, done * CHUNK / max(total, 1)))
         purging.withdraw(project, None, job)  # whatever a job had still been making

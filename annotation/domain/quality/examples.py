@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.domain import records
 from annotation.domain.quality import agreement
 from annotation.domain.records import Part
+from annotation.domain.walking import in_chunks
 from annotation.models import Annotation, Layer, Task
 from tagging.errors import InputError
 from tagging.records import Record
@@ -168,8 +169,8 @@ def page(
     if len(rows) > READ:
         _, beyond = rows.pop()
     results: list[Example] = []
-    for at in range(0, len(rows), AT_ONCE):
-        documents = dict(rows[at : at + AT_ONCE])
+    for chunk in in_chunks(rows, AT_ONCE):
+        documents = dict(chunk)
         found = find(records.load(layer, documents, Part.WORK))
         for pk, document in documents.items():
             skipped = given if document == first else 0

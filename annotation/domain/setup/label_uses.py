@@ -65,12 +65,12 @@ def _is_used(label: Label) -> bool:
 
 def _detailed_spans(label: Label) -> Iterator[tuple[str, str, Span]]:
     labels, where = label.layer.label_set, ("task__document__external_id", "task__document__text")
-    for ids in chosen_ids(_annotations(label, details=True), None):
+    for ids in chosen_ids(_annotations(label, details=True)):
         for document, text, packed in Annotation.objects.filter(id__in=ids).values_list(
             *where, "spans"
         ):
             yield from ((document, text, s) for s in labels.unpack(packed) if s.label == label.name)
-    for ids in chosen_ids(label.gold.exclude(details=""), None):
+    for ids in chosen_ids(label.gold.exclude(details="")):
         for document, text, start, end, details in GoldSpan.objects.filter(id__in=ids).values_list(
             *where, "start", "end", "details"
         ):

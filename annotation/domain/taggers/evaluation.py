@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Literal
 
 import msgspec
@@ -16,6 +15,7 @@ from annotation.domain.exporting import releases
 from annotation.domain.exporting.frozen import UNSPLIT, split_of
 from annotation.domain.taggers import lessons, options, systems, versions
 from annotation.domain.taggers.systems import System, Trained
+from annotation.domain.walking import in_chunks
 from annotation.models import Job, Layer, User
 from tagging import taggers
 from tagging.errors import InputError
@@ -73,7 +73,7 @@ def evaluate(job: Job, progress: jobs.Progress) -> jobs.Result:
     if chosen.against:
         rival = systems.named(layer, chosen.against, waiting, job.by)
     trial = _Trial(system, rival, curve=chosen.curve, progress=waiting)
-    comparison = compare(trial.run(_in_steps(layer, chosen, progress)))
+    comparison = compare(trial.run(_gold_in_chunks(layer, chosen, progress)))
     if not trial.scores.documents:
         names = " and ".join(each.name for each in (system, rival) if each)
         raise InputError(f"No finished document of that split has spans from {names}.")
@@ -107,13 +107,15 @@ class _Trial:
             for size, tagger in self._smaller(progress):
                 self.others[size] = tagger, Scores()
 
-    def run(self, steps: Iterable[list[Record]]) -> Iterator[tuple[Record, list[Span], list[Span]]]:
+    def run(
+        self, chunks: Iterable[list[Record]]
+    ) -> Iterator[tuple[Record, list[Span], list[Span]]]:
         """Gives each record with the rival's spans and the system's, if there is a rival."""
-        for step in steps:
-            ours = self.system.answers(step)
-            theirs = self.rival.answers(step) if self.rival else ours
+        for chunk in chunks:
+            ours = self.system.answers(chunk)
+            theirs = self.rival.answers(chunk) if self.rival else ours
             pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if a and b]
-            self.unanswered += len(step) - len(pairs)
+            self.unanswered += len(chunk) - len(pairs)
             for (record, spans), (other, rivals) in pairs:
                 self.scores.add(record, spans)
                 self._note_if_known(record)
@@ -159,11 +161,11 @@ class _Trial:
             if sum(lengths) > CHANCE_COPIES * self.characters:
                 yield len(lengths), f"are copies of ones that {system.name} learned from"
 
-    def _score_others(self, step: Sequence[Record]) -> None:
+    def _score_others(self, chunk: Sequence[Record]) -> None:
         for tagger, scores in self.others.values():
             assert self.trained is not None
-            found = versions.predict(self.trained.version, step, tagger)
-            for record, spans in zip(step, found, strict=True):
+            found = versions.predict(self.trained.version, chunk, tagger)
+            for record, spans in zip(chunk, found, strict=True):
                 scores.add(record, spans)
 
     def _smaller(self, progress: jobs.Progress) -> Iterator[tuple[int, taggers.Tagger]]:
@@ -178,14 +180,14 @@ class _Trial:
                 yield size, taggers.learn(version.tagger, some, settings, progress)
 
 
-def _in_steps(
+def _gold_in_chunks(
     layer: Layer, chosen: EvaluationOptions, progress: jobs.Progress
 ) -> Iterator[list[Record]]:
     total = sum(1 for _ in _gold(layer, chosen, records.Part.GOLD))
-    gold, done = _gold(layer, chosen), 0
-    while step := list(islice(gold, AT_ONCE)):
-        yield lessons.current(layer, step)
-        done += len(step)
+    done = 0
+    for chunk in in_chunks(_gold(layer, chosen), AT_ONCE):
+        yield lessons.current(layer, chunk)
+        done += len(chunk)
         progress(done / max(total, done))
 
 

@@ -3,13 +3,13 @@
 import hashlib
 import random
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
 from annotation.domain import records
 from annotation.domain.quality import checks
+from annotation.domain.walking import in_chunks
 from annotation.models import Annotation, GoldSpan, Layer, Task
 from tagging.records import Record
 from tagging.splits import DEV, TRAIN
@@ -18,7 +18,7 @@ LEARNED_SPLITS = ("", TRAIN)
 HELD_OUT_EVERY = 8  # one group in so many
 MOST_WORDS = 300_000  # that a routine learns from, which bounds its memory
 HELD_OUT_WORDS = 40_000
-STEP = 200  # tasks read at once
+AT_ONCE = 200  # tasks that are read
 
 
 def finished(layer: Layer) -> QuerySet[Task]:
@@ -70,10 +70,10 @@ def sample(layer: Layer, task_ids: Sequence[int], *, seed: int = 0) -> dict[int,
 
 def read(layer: Layer, task_ids: Iterable[int], words: float = float("inf")) -> dict[int, Record]:
     """These tasks' records in this order, until they have so many words."""
-    found, waiting = {}, iter(task_ids)
-    while ids := list(islice(waiting, STEP)):
+    found = {}
+    for ids in in_chunks(task_ids, AT_ONCE):
         for chunk in records.chunks(layer, Task.objects.filter(id__in=ids)):
-            for pk in filter(chunk.__contains__, ids):
+            for pk in (pk for pk in ids if pk in chunk):
                 found[pk] = chunk[pk]
                 words -= len(chunk[pk].tokens or ())
                 if words <= 0:

@@ -11,6 +11,7 @@ from annotation.domain import records
 from annotation.domain.actions import log
 from annotation.domain.background import fanning, jobs
 from annotation.domain.taggers import training, versions
+from annotation.domain.walking import id_chunks, in_chunks
 from annotation.models import Annotation, Job, Layer, Suggestion, TaggerVersion, Task, User, bulk
 from tagging.taggers import TAGGERS
 
@@ -108,12 +109,9 @@ def in_parts(
     version: TaggerVersion, ids: Sequence[int], among: QuerySet[Task]
 ) -> Iterator[list[int]]:
     """Those of the ids that are among some tasks, in order, a few seconds' work at a time."""
-    size = _part_size(version)
-    for start in range(0, len(ids), PART):
-        some = ids[start : start + PART]
+    for some in in_chunks(ids, PART):
         wanted = set(among.filter(id__in=some).values_list("id", flat=True))
-        some = [pk for pk in some if pk in wanted]
-        yield from (some[at : at + size] for at in range(0, len(some), size))
+        yield from in_chunks((pk for pk in some if pk in wanted), _part_size(version))
 
 
 def _parts(version: TaggerVersion) -> Iterator[list[int]]:
@@ -122,7 +120,7 @@ def _parts(version: TaggerVersion) -> Iterator[list[int]]:
     among = lacking(version, Task.objects.exclude(state=Task.State.DONE))
     yield from in_parts(version, first, among)
     begun = set(first)
-    for ids in bulk.id_chunks(version.layer.tasks.all(), 5000, by="document_id"):
+    for ids in id_chunks(version.layer.tasks.all(), 5000, by="document_id"):
         yield from in_parts(version, [pk for pk in ids if pk not in begun], among)
 
 

@@ -16,7 +16,8 @@ from annotation.domain.exporting import frozen, manifest
 from annotation.domain.setup import layers
 from annotation.domain.taggers import lessons, options, versions
 from annotation.domain.taggers.options import TrainingOptions
-from annotation.models import Job, Layer, TaggerVersion, User, bulk
+from annotation.domain.walking import id_chunks
+from annotation.models import Job, Layer, TaggerVersion, User
 from tagging import taggers
 from tagging.errors import InputError
 from tagging.records import Record
@@ -74,7 +75,7 @@ def train_on_all(
     layer: Layer, name: str | None, progress: jobs.Progress, **how: Any
 ) -> TaggerVersion:
     """Fit all the gold that may be learned from, and score it on the dev split."""
-    task_ids = (pk for ids in bulk.id_chunks(lessons.learnable(layer)) for pk in ids)
+    task_ids = (pk for ids in id_chunks(lessons.learnable(layer)) for pk in ids)
     learned = lessons.current(layer, lessons.read(layer, task_ids).values())
     version = train(layer, name, learned, progress, **how)
     if version.tagger in options.learners():

@@ -10,6 +10,7 @@ from annotation.domain import records
 from annotation.domain.actions import log
 from annotation.domain.background import jobs
 from annotation.domain.text import segments
+from annotation.domain.walking import in_chunks
 from annotation.models import Job, Layer, Project, Segmentation, Task, Tokenization, User
 from tagging.alignment import TokenIndex
 from tagging.errors import InputError
@@ -181,6 +182,6 @@ def _switch(project: Project, version: Tokenization, unmoved: list[int], by: Use
         project.save(update_fields=["tokenization"])
         for layer in project.layers.all():
             log("text:retokenized", by=by, layer=layer, version=number_of(project, version))
-    for at in range(0, len(unmoved), 2000):
-        pinned = Task.objects.filter(id__in=unmoved[at : at + 2000], tokenization__isnull=False)
+    for ids in in_chunks(unmoved, 2000):
+        pinned = Task.objects.filter(id__in=ids, tokenization__isnull=False)
         pinned.update(tokenization=version)

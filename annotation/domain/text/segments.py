@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.domain.background.jobs import Progress
+from annotation.domain.walking import text_chunks
 from annotation.models import (
     Document,
     Normalization,
@@ -67,7 +68,7 @@ def sources_in(
     documents: QuerySet[Document], progress: Progress | None = None
 ) -> Iterator[dict[int, Source]]:
     """The documents by id, a bounded amount of text at a time."""
-    for ids in bulk.text_chunks(documents, "text", progress=progress):
+    for ids in text_chunks(documents, "text", progress=progress):
         rows = Document.objects.filter(id__in=ids).values_list("id", "text", "supplied")
         yield {pk: Source(text, supplied) for pk, text, supplied in rows}
 

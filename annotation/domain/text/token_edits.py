@@ -12,7 +12,8 @@ from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold, steps
 from annotation.domain.background import jobs
 from annotation.domain.text import retokenizing, segments
-from annotation.models import Document, Job, Layer, Segmentation, Task, User, bulk
+from annotation.domain.walking import text_chunks
+from annotation.models import Document, Job, Layer, Segmentation, Task, User
 from annotation.models.packing import to_json
 from tagging.alignment import TokenIndex
 from tagging.errors import InputError
@@ -75,7 +76,7 @@ def look_again(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer = job.layer
     assert layer is not None
     moved = reviewed = 0
-    for ids in bulk.text_chunks(left_behind(layer), "document__text", progress=progress, size=50):
+    for ids in text_chunks(left_behind(layer), "document__text", progress=progress, size=50):
         with transaction.atomic():
             Task.objects.filter(id__in=ids).update(tokenization=layer.project.tokenization)
             reviewed += _review_tags(layer, ids, job.by)

@@ -24,7 +24,7 @@ def undo(step):
 
 
 def test_a_step_over_many_writes_is_undone_as_one(layer, monkeypatch):
-    monkeypatch.setattr(steps, "TASKS_A_WRITE", 2)
+    monkeypatch.setattr(steps, "TASKS_PER_WRITE", 2)
     add(layer, *({"id": str(n), "text": "Ada met Bo", "spans": [BO]} for n in range(5)))
     step = relabel(layer, in_bulk=True)
     assert (step.made, gold_of(layer)) == (5, [[("Bo", "LOC", "bulk")]] * 5)

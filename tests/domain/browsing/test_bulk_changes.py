@@ -40,7 +40,7 @@ def run(layer, preview=False, **fields):
 
 
 def test_a_title_is_trimmed_as_previewed_and_one_undo_brings_it_back(layer, monkeypatch):
-    monkeypatch.setattr(steps, "TASKS_A_WRITE", 1)
+    monkeypatch.setattr(steps, "TASKS_PER_WRITE", 1)
     given(layer, "[Dr. Ann|PER] of [Dr. Pepper|ORG]", "[DR.  Bo|PER], [Dr.|PER], [Alexandr.|PER]")
     before, change = gold(layer), {"do": "trim", "to": "dr.", "label": "PER"}
     preview = run(layer, preview=True, **change).result

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from annotation.domain import records
+from annotation.domain import records, walking
 from annotation.domain.adjudicating import decisions
 from annotation.domain.adjudicating.gold import refresh
 from annotation.domain.annotating import annotations, queue
@@ -16,7 +16,7 @@ from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.importing import imports, uploads
 from annotation.domain.importing.request import ImportOptions
 from annotation.domain.setup import labels
-from annotation.models import Annotation, Conflict, Segmentation, Task, bulk
+from annotation.models import Annotation, Conflict, Segmentation, Task
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 from tagging.spans import Span
@@ -214,7 +214,7 @@ def test_gold_that_was_edited_in_a_native_file_is_taken_as_gold(lived_in):
 
 
 def test_records_come_in_chunks_of_bounded_size(layer, monkeypatch):
-    monkeypatch.setattr(bulk, "CHUNK_CHARACTERS", 100)
+    monkeypatch.setattr(walking, "CHUNK_CHARACTERS", 100)
     add(layer, "a" * 150, "b" * 60, "c" * 60, "d")
     found = records.chunks(layer, parts=records.Part.GOLD)
     assert [[record.text[0] for record in chunk.values()] for chunk in found] == [
