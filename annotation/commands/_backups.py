@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from annotation.commands._running import Outcome, counted
+from annotation.commands._running import Outcome
+from annotation.wording import counted
 
 if TYPE_CHECKING:
     from annotation.domain.backups.file import Manifest

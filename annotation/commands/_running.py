@@ -98,10 +98,6 @@ def run_job(job: "Job") -> dict[str, Any]:
     return job.result or {}
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def figure(score: float | None) -> str:
     return "not defined" if score is None else f"{100 * score:.2f}"
 

@@ -7,7 +7,6 @@ import click
 
 from annotation.commands._running import (
     Outcome,
-    counted,
     figure,
     layer_option,
     open_database,
@@ -15,6 +14,7 @@ from annotation.commands._running import (
     run_job,
     table,
 )
+from annotation.wording import counted
 
 MOST_PAIRS = 20  # that are printed; --json has them all
 CORRECTED = {

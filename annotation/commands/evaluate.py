@@ -11,7 +11,6 @@ import click
 
 from annotation.commands._running import (
     Outcome,
-    counted,
     figure,
     layer_option,
     open_database,
@@ -20,6 +19,7 @@ from annotation.commands._running import (
     say,
 )
 from annotation.commands._scores import score_table
+from annotation.wording import counted
 
 SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
 

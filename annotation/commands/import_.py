@@ -15,12 +15,12 @@ from annotation.commands._running import (
     FAILED,
     SOME_REJECTED,
     Outcome,
-    counted,
     open_database,
     reports,
     run_job,
 )
 from annotation.commands._transfer import list_remarks, pairs
+from annotation.wording import counted
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 

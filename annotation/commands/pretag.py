@@ -6,15 +6,8 @@ If it is interrupted, running it again completes it.
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    counted,
-    layer_option,
-    open_database,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say
+from annotation.wording import counted
 
 
 @click.command()

@@ -13,7 +13,6 @@ import click
 from annotation.commands._running import (
     SOME_REJECTED,
     Outcome,
-    counted,
     open_database,
     reports,
     run_job,
@@ -21,6 +20,7 @@ from annotation.commands._running import (
     table,
 )
 from annotation.commands._transfer import export_options, list_remarks, options_from
+from annotation.wording import counted
 from tagging import formats
 from tagging.errors import InputError
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, counted, open_database, reports, run_job, say
+from annotation.commands._running import Outcome, open_database, reports, run_job, say
+from annotation.wording import counted
 from tagging.text.segmentation import STEPS, TOKENIZERS
 
 LISTED = 20

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from annotation.commands._running import Outcome, counted, reports, say
+from annotation.commands._running import Outcome, reports, say
 from annotation.commands._scores import score_table
+from annotation.wording import counted
 from tagging.formats import FORMATS, ReadOptions
 
 FILE = click.Path(exists=True, path_type=Path)

@@ -11,7 +11,6 @@ import click
 
 from annotation.commands._running import (
     Outcome,
-    counted,
     figure,
     layer_option,
     open_database,
@@ -19,6 +18,7 @@ from annotation.commands._running import (
     run_job,
     say,
 )
+from annotation.wording import counted
 from tagging.taggers import TAGGERS
 
 

@@ -29,7 +29,6 @@ INSTALLED_APPS = [
     "annotation",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -57,7 +56,14 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["annotation.templatetags.goldspan"],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "annotation.templatetags.curves",
+                "annotation.templatetags.excerpts",
+                "annotation.templatetags.goldspan",
+                "annotation.templatetags.workers",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -1,4 +1,4 @@
-"""A learning curve as SVG. Use `{% load curves %}{% learning_curve points %}`."""
+"""A learning curve as SVG."""
 
 import math
 from collections.abc import Sequence

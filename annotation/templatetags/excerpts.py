@@ -1,4 +1,4 @@
-"""Text with its spans drawn, for pages that only show it. Use `{% load excerpts %}`."""
+"""Text with its spans drawn, for pages that only show it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape

@@ -1,12 +1,14 @@
-"""Tags and filters that every template has."""
+"""The addresses of a layer's pages, and the ways that figures are written."""
 
 from typing import Any
 
 from django import template
 
 from annotation.views import pages
+from annotation.wording import counted
 
 register = template.Library()
+register.filter(counted)
 
 
 @register.simple_tag(takes_context=True)

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from annotation.api.errors import problem
 from annotation.site import outages
 
+PAGE = "refused.html"
 BODY_LIMIT = f"The request is past the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 10**6} MB."
 REASONS: dict[type[Exception], tuple[int, str]] = {
     exceptions.RequestDataTooBig: (413, f"{BODY_LIMIT} Send it as a file."),
@@ -34,7 +35,8 @@ def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     """It reads neither the session nor the database, so it can be given at any point."""
     if is_api(request):
         return JsonResponse(problem(status, detail), status=status)
-    return HttpResponse(render_to_string("refused.html", {"detail": detail}), status=status)
+    title = "Something went wrong" if status >= 500 else "That cannot be done"
+    return HttpResponse(render_to_string(PAGE, {"title": title, "detail": detail}), status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -46,10 +48,16 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return refusal(request, 403, f"{detail} ({reason})")
 
 
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = f"{exception} An admin can change your role."
+    return render(request, PAGE, {"title": "Not for your role", "detail": detail}, status=403)
+
+
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if is_api(request):
         return refusal(request, 404, "There is no such call, or no such thing.")
-    return render(request, "404.html", status=404)
+    detail = "There is no such page, or it belongs to a project that you are not in."
+    return render(request, PAGE, {"title": "Not found", "detail": detail}, status=404)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -57,6 +65,5 @@ def server_error(request: HttpRequest) -> HttpResponse:
         response = refusal(request, outage.status, f"{outage.words} Try again in a moment.")
         response["Retry-After"] = 2
         return response
-    if is_api(request):
-        return refusal(request, 500, "The server could not finish this. Its log has the cause.")
-    return HttpResponse(render_to_string("500.html"), status=500)
+    detail = "The server could not finish this. All that was saved is safe. Its log has the cause."
+    return refusal(request, 500, detail)

@@ -65,4 +65,3 @@ urlpatterns = [
     path("jobs/<int:id>/progress", progress, name="job-progress"),
 ]
 MENU = [MenuItem("Jobs", "jobs", order=30, admins_only=True)]
-BANNERS = ["jobs/banner.html"]

@@ -1,7 +1,6 @@
 """The top bar's contents, as `nav` in every template.
 
-A module of this package adds to it with `SCREENS` (see `pages.Screen`), `MENU` (see `MenuItem`)
-and `BANNERS` (names of templates that are drawn under the bar).
+A module of this package adds to it with `SCREENS` (see `pages.Screen`) and `MENU` (see `MenuItem`).
 """
 
 from dataclasses import dataclass
@@ -38,7 +37,6 @@ class Navigation:
         self.layer: Layer | None = getattr(request, "layer", None)
         self.project = self.layer.project if self.layer else None
         self.role: Role = getattr(request, "role", Role.ANNOTATOR)
-        self.banners = declared("annotation.views", "BANNERS")
 
     @cached_property
     def screens(self) -> list[dict[str, Any]]:

@@ -16,7 +16,6 @@ from annotation.domain.background.routines import Routine
 from annotation.domain.quality import agreement, annotators, examples
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, page
-from tagging.errors import InputError
 
 ROWS = 25  # of a paged table
 FEW = 6  # rows of a summary
@@ -140,12 +139,9 @@ def examples_page(
     **context: Any,
 ) -> HttpResponse:
     """The first page of some examples or, for htmx, the next."""
-    try:
-        asked = from_text(request.GET.dict(), shape)
-        above = from_text(request.GET.dict(), _Above).shown
-        found = find(request.layer, asked)
-    except InputError as error:
-        return render(request, "quality/refused.html", {"error": error}, status=400)
+    asked = from_text(request.GET.dict(), shape)
+    above = from_text(request.GET.dict(), _Above).shown
+    found = find(request.layer, asked)
     # The page goes on asking by itself until it has another pageful to show.
     shown = above + len(found.results)
     short = shown // examples.PAGE == above // examples.PAGE

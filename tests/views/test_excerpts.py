@@ -9,7 +9,7 @@ from tagging.spans import Span
 
 
 def draw(text, spans, options=""):
-    template = Template(f"{{% load excerpts %}}{{% excerpt text spans {options} %}}")
+    template = Template(f"{{% excerpt text spans {options} %}}")
     return template.render(Context({"text": text, "spans": spans}))
 
 

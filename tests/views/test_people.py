@@ -218,7 +218,7 @@ def test_the_users_page_takes_no_more_queries_for_more_users(
         member(layer, f"user {number}")
     admin = browser_of(root)
     with django_assert_max_num_queries(9):
-        assert "Page 1 of 2" in admin.get("/users/").text
+        assert "1 to 50 of " in admin.get("/users/").text
     assert admin.get("/users/?q=ER 59").text.count("Deactivate user") == 1
 
 

@@ -10,7 +10,8 @@ from annotation.domain.setup import label_uses, labels, merging
 from annotation.models import Job, Label, Layer, Role, User
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import AddLabelsForm, LabelForm
-from annotation.views.settings.tabs import counted, refusals, show
+from annotation.views.settings.tabs import refusals, show
+from annotation.wording import counted
 from tagging.errors import InputError
 from tagging.spans import shorten
 

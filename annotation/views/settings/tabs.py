@@ -16,6 +16,7 @@ from annotation.domain.annotating import batches, rechecks
 from annotation.domain.setup import layer_rules, merging, starting
 from annotation.models import Job, Layer
 from annotation.views.pages import PageRequest
+from annotation.wording import counted as counted
 from tagging.errors import InputError
 
 T = TypeVar("T")
@@ -81,10 +82,6 @@ def fields_as(shape: type[T], fields: Mapping[str, Any]) -> T:
         return msgspec.convert(fields, shape)
     except msgspec.ValidationError as error:
         raise InputError(str(error).replace("`$.", "`")) from None
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def area(rows: int, placeholder: str = "") -> forms.Textarea:
