@@ -20,6 +20,9 @@ class Job(models.Model):
         DEFAULT = "default"
         TAGGERS = "taggers"
 
+    ACTIVE = (State.QUEUED, State.RUNNING)
+    ENDED_SHORT = (State.FAILED, State.CANCELLED)
+
     kind = models.CharField(max_length=100)  # its function, as "module.name" in annotation.domain
     title = models.CharField(max_length=100)
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.DEFAULT)
@@ -53,4 +56,4 @@ class Job(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+        return self.state in self.ACTIVE

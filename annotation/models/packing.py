@@ -33,6 +33,7 @@ class LabelSet:
         by_id = {label.id: label for label in labels}
         self.current = [label for label in labels if label.merged_into_id is None]
         self.active = [label for label in self.current if not label.retired]
+        self.retired = {label.name for label in self.current if label.retired}
         self._unasked: dict[tuple[int, bool, str], tuple[str, ...]] = {}
         # A merged label, under its old id or its old name, stands for the one that it joined.
         self.by_name = {label.name: by_id[label.merged_into_id or label.id] for label in labels}

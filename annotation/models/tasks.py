@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -33,6 +35,15 @@ class Batch(models.Model):
         constraints = [models.UniqueConstraint("layer", "name", name="one_batch_a_name")]
 
 
+class TaskQuerySet(models.QuerySet["Task"]):
+    def finished(self) -> Self:
+        return self.filter(state=Task.State.DONE)
+
+    def queued(self) -> Self:
+        """Those with a free place, in the order in which their batch hands them out."""
+        return self.filter(places__gt=0).order_by("position", "id")
+
+
 class Task(models.Model):
     """A document in a layer. `gold.refresh` alone sets its state and counters."""
 
@@ -63,6 +74,8 @@ class Task(models.Model):
     submitted = models.PositiveSmallIntegerField(default=0)
     open_conflicts = models.PositiveIntegerField(default=0)
 
+    objects = TaskQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint("layer", "document", name="one_task_a_layer"),
@@ -73,6 +86,12 @@ class Task(models.Model):
             models.Index("layer", "state", "batch", name="task_state"),
             models.Index("layer", "id", name="task_flagged", condition=Q(flagged=True)),
         ]
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def counted(self) -> Self:
+        """Those that gold and agreement follow from."""
+        return self.filter(state=Annotation.State.SUBMITTED, hidden_check=False)
 
 
 class Annotation(models.Model):
@@ -102,6 +121,8 @@ class Annotation(models.Model):
     hidden_check = models.BooleanField(default=False)  # never counts for gold or for places
     submitted_at = models.DateTimeField(null=True)
     updated = models.DateTimeField(default=timezone.now)
+
+    objects = AnnotationQuerySet.as_manager()
 
     class Meta:
         constraints = [

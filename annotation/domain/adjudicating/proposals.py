@@ -98,8 +98,7 @@ def refresh_if_quick(layer: Layer, *, few: int = FEW_DECISIONS) -> None:
 
 @jobs.job("Refreshing proposals")
 def keep_fresh(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    refresh(job.layer, progress)
+    refresh(jobs.layer_of(job), progress)
     return {}
 
 

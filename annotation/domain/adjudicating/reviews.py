@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
 from annotation.domain.actions import log
@@ -43,8 +43,7 @@ def unknowns(layer: Layer) -> QuerySet[GoldSpan]:
 
 def revision_of(task: Task) -> int:
     """A number that changes whenever an annotation of the task is submitted or revised."""
-    counted = task.annotations.filter(state=Annotation.State.SUBMITTED, hidden_check=False)
-    return counted.aggregate(total=Sum("revision"))["total"] or 0
+    return task.annotations.counted().aggregate(total=Sum("revision"))["total"] or 0
 
 
 @transaction.atomic
@@ -72,7 +71,8 @@ def notice_change(task: Task) -> None:
     """Flag a task whose annotations change after adjudication. One that was read is read again."""
     ((was_read, was_decided),) = _adjudicated(task.id)
     if was_read or was_decided:
-        Task.objects.filter(id=task.id).update(flagged=True, **{"review": True} if was_read else {})
+        again = {"review": True} if was_read else {}
+        Task.objects.filter(id=task.id).update(flagged=True, **again)
         log(CHANGED, by=None, layer=task.layer, task_id=task.id)
 
 
@@ -85,9 +85,8 @@ def _adjudicated(task_id: int) -> QuerySet[Task, Any]:
 
 def notice_changes(layer: Layer, task_ids: Collection[int]) -> None:
     """As `notice_change`, for many tasks of which few have been adjudicated."""
-    here = {"task": OuterRef("id")}
-    decided = Exists(Decision.objects.filter(**here, undone=False))
-    approved = Exists(Action.objects.filter(**here, verb=APPROVED))
+    decided = Exists(Decision.objects.filter(task=OuterRef("id"), undone=False))
+    approved = Exists(Action.objects.filter(task=OuterRef("id"), verb=APPROVED))
     for task in layer.tasks.filter(decided | approved, id__in=task_ids):
         notice_change(task)
 
@@ -100,8 +99,8 @@ def send_back(*, annotation: Annotation, comment: str, by: User) -> None:
         raise InputError("Say what the annotator should look at again.")
     if not (annotator.is_active and access.role_in(annotator, task.layer.project_id)):
         raise InputError(f"{annotator} no longer works on this project. Change the gold yourself.")
-    submitted = Q(id=annotation.id, state=Annotation.State.SUBMITTED, hidden_check=False)
-    if not Annotation.objects.filter(submitted).update(
+    submitted = Annotation.objects.counted().filter(id=annotation.id)
+    if not submitted.update(
         state=Annotation.State.DRAFT,
         returned=comment.strip(),
         revision=F("revision") + 1,

@@ -130,10 +130,10 @@ def undo_job(*, step: Action, by: User) -> Job:
 
 
 @jobs.job("Undoing")
-def undo_in_background(job: Job, progress: jobs.Progress) -> jobs.Result:
+def undo_in_background(job: Job, progress: jobs.Progress) -> Undone:
     """`params` names the `step`."""
     step = Action.objects.get(id=job.params["step"], layer=job.layer)
-    return msgspec.structs.asdict(undo(step=step, by=job.by, progress=progress))
+    return undo(step=step, by=job.by, progress=progress)
 
 
 def _chunks(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterator[list[int]]:

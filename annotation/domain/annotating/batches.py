@@ -201,7 +201,7 @@ def _change(batch: Batch, fields: BatchFields, by: User | None) -> Job | None:
     columns = {column for name in changed for column in FOLLOWING[name]}
     # What an update that was cancelled or has failed left undone is done now.
     last = batch.layer.jobs.filter(kind=update_tasks.name, params__batch=batch.id).last()
-    if last and last.state in (Job.State.CANCELLED, Job.State.FAILED):
+    if last and last.state in Job.ENDED_SHORT:
         columns.update(last.params["columns"])
     params = {"batch": batch.id, "columns": sorted(columns)}
     return update_tasks.new(layer=batch.layer, by=by, params=params) if columns else None

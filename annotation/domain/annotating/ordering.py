@@ -36,8 +36,7 @@ def gather_groups(layer: Layer, tasks: QuerySet[Task], progress: jobs.Progress |
 
 @jobs.job("Ordering")
 def order_new_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     newest = layer.tasks.aggregate(id=Max("id"))["id"] or 0
     gather_groups(layer, layer.tasks.filter(id__gt=(job.result or {}).get("newest", 0)), progress)
     return {"newest": newest}

@@ -142,7 +142,7 @@ def _seen_by(user: User) -> Exists:
 
 
 def _free(batch: Batch) -> QuerySet[Task]:
-    return Task.objects.filter(batch=batch, places__gt=0).order_by("position", "id")
+    return Task.objects.filter(batch=batch).queued()
 
 
 @prepared.select

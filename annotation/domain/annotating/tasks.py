@@ -52,5 +52,5 @@ def conform(batch: Batch, chosen: QuerySet[Task], columns: Collection[str]) -> N
 
 def carry_out(job: Job) -> Job:
     """Run a job over a project's documents: at once if they are few, or else by a worker."""
-    assert job.project is not None
-    return jobs.start(job) if job.project.documents.all()[FEW:].exists() else jobs.run_here(job)
+    many = jobs.project_of(job).documents.all()[FEW:].exists()
+    return jobs.start(job) if many else jobs.run_here(job)

@@ -1,6 +1,6 @@
 """Background jobs: declaring, starting and running them.
 
-A job is a function of its row and a progress callback, which returns its result as plain data. It
+A job is a function of its row and a progress callback, which returns plain data or a Struct. It
 must be idempotent, because the job of a worker that dies is run again. Its row names the
 function by its module, so moving or renaming a job needs a migration of `Job.kind`.
 """
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
@@ -30,12 +31,11 @@ MOST_ATTEMPTS = 3
 BEAT_SECONDS = 0.4
 SILENCE = timedelta(seconds=settings.LOST_SECONDS)  # with no heartbeat: its worker is lost
 RESEND = SILENCE * 0.75  # a queued job's message may have been lost by now
-ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job should stop
 Watcher = Callable[[float], object]
 Result = dict[str, Any]
-Function = Callable[[Job, Progress], Result]
+Function = Callable[[Job, Progress], Result | msgspec.Struct]
 
 
 class Cancelled(Exception):
@@ -78,6 +78,17 @@ def job(title: str, *, queue: str = Job.Queue.DEFAULT) -> Callable[[Function], K
     return lambda function: Kind(function, title, queue)
 
 
+def layer_of(job: Job) -> Layer:
+    """For a kind of job that always has one."""
+    assert job.layer is not None
+    return job.layer
+
+
+def project_of(job: Job) -> Project:
+    assert job.project is not None
+    return job.project
+
+
 def start(job: Job) -> Job:
     """Hand a new job to the workers."""
     job.save()
@@ -107,7 +118,7 @@ def run(job_id: int) -> None:
 
 
 def cancel(job: Job) -> None:
-    active = Job.objects.filter(Q(id=job.id) | Q(parent=job), state__in=ACTIVE)
+    active = Job.objects.filter(Q(id=job.id) | Q(parent=job), state__in=Job.ACTIVE)
     active.update(state=Job.State.CANCELLED, finished=timezone.now())
     job.refresh_from_db()
 
@@ -159,6 +170,8 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
     try:
         kind: Kind = import_string(f"annotation.domain.{job.kind}")
         result = kind.function(job, pulse.progress)
+        if isinstance(result, msgspec.Struct):
+            result = msgspec.to_builtins(result)
         ending = {"state": Job.State.DONE, "result": result, "progress": 1, "error": ""}
     except Cancelled:
         pass
@@ -169,7 +182,7 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
         ending = _after(error, job)
     finally:
         pulse.stopped.set()
-        pulse.row.update(**{"finished": timezone.now()} | ending)
+        pulse.row.update(**{"finished": timezone.now(), **ending})
         with suppress(Job.DoesNotExist):  # it was a part, or went with its project
             job.refresh_from_db()
 

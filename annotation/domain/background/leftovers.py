@@ -23,9 +23,7 @@ def remove_old() -> None:
 def remove_uploads(abandoned: set[Path]) -> None:
     """But for those that an import is still to read."""
     if abandoned:
-        active = Job.objects.filter(
-            kind=imports.import_files.name, state__in=[Job.State.QUEUED, Job.State.RUNNING]
-        )
+        active = Job.objects.filter(kind=imports.import_files.name, state__in=Job.ACTIVE)
         needed = {Path(path).parent for job in active for path in job.params["paths"]}
         for folder in abandoned - needed:
             shutil.rmtree(folder, ignore_errors=True)

@@ -7,13 +7,11 @@ from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.models import Job, User
 
-ENDED_SHORT = (Job.State.FAILED, Job.State.CANCELLED)
-
 
 def is_offered(job: Job) -> bool:
     """A command's job names files on the server, which are not for a page to reach."""
     started_here = job.routine or job.by_id is not None
-    return job.state in ENDED_SHORT and started_here and not job.params.get("undone")
+    return job.state in Job.ENDED_SHORT and started_here and not job.params.get("undone")
 
 
 @transaction.atomic
@@ -24,7 +22,8 @@ def retry(*, job: Job, by: User) -> None:
     if job.project and job.project.actions.filter(**later).exists():
         raise Clash("This job came with the project's archive. Start it afresh from its page.")
     anew = {"attempts": 0, "progress": 0, "error": "", "sent": None, "finished": None}
-    if Job.objects.filter(id=job.id, state__in=ENDED_SHORT).update(state=Job.State.QUEUED, **anew):
+    ended = Job.objects.filter(id=job.id, state__in=Job.ENDED_SHORT)
+    if ended.update(state=Job.State.QUEUED, **anew):
         job.refresh_from_db()
         log("job:retried", by=by, project=job.project, job=job.id)
         jobs.start(job)

@@ -14,7 +14,6 @@ from django.utils import timezone
 
 from annotation.domain.adjudicating import conflicts
 from annotation.domain.annotating import ordering
-from annotation.domain.background import jobs
 from annotation.domain.backups import tables
 from annotation.domain.backups.file import Backup, Folder
 from annotation.domain.backups.tables import Row, Table
@@ -185,7 +184,7 @@ class Renumbering:
         for job in project.jobs.filter(kind=releases.make_release.name, result__has_key="id"):
             job.result = _keys({"id": _ids(Release)})(self.new_id, job.result)
             job.save(update_fields=["result"])
-        unfinished = project.jobs.filter(state__in=jobs.ACTIVE)
+        unfinished = project.jobs.filter(state__in=Job.ACTIVE)
         unfinished.update(state=Job.State.CANCELLED, finished=timezone.now())
 
     def _renamed(self, table: Table, name: str, at: int) -> str:

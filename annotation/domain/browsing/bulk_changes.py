@@ -97,9 +97,8 @@ def step_of(job: Job) -> Action | None:
 
 
 @jobs.job("Working out what would change")
-def look(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    layer, change, preview = job.layer, change_of(job), BulkPreview()
+def look(job: Job, progress: jobs.Progress) -> BulkPreview:
+    layer, change, preview = jobs.layer_of(job), change_of(job), BulkPreview()
     if editor := _editor(layer, change):
         for text, edits in _edits(layer, change, editor, progress):
             preview.documents += any(not edit.problem for edit in edits)
@@ -113,14 +112,12 @@ def look(job: Job, progress: jobs.Progress) -> jobs.Result:
                 fitting = chosen.filter(state=Task.State.DONE).count()
             preview.documents += fitting
             preview.left_out += chosen.count() - fitting
-    result: jobs.Result = msgspec.to_builtins(preview)
-    return result
+    return preview
 
 
 @jobs.job("Changing in bulk")
 def make(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    layer, change = job.layer, change_of(job)
+    layer, change = jobs.layer_of(job), change_of(job)
     if editor := _editor(layer, change):
         return _edit(job, layer, change, editor, progress)
     totals: Counter[str] = Counter()

@@ -110,10 +110,9 @@ def page(
 @jobs.job("Counting readings")
 def count_readings(job: Job, progress: jobs.Progress) -> jobs.Result:
     """For a phrase with more occurrences than a request has time to count."""
-    assert job.layer is not None
     asked = msgspec.convert(job.params, Occurrences)
     finder, readings = Finder(asked), Counter[str]()
-    for load in loads(job.layer, asked):
+    for load in loads(jobs.layer_of(job), asked):
         readings.update(each.reading for text in load.texts for each in finder.every(text))
         progress(load.share)
     return {"readings": readings.most_common()}

@@ -71,11 +71,7 @@ def tasks_for(
         else:  # as a join, it may read every text again for each chunk of an export
             tasks = tasks.filter(document_id=Subquery(own.values("id")))
     if filters.annotator:
-        theirs = Annotation.objects.filter(
-            annotator__username=filters.annotator,
-            state=Annotation.State.SUBMITTED,
-            hidden_check=False,
-        )
+        theirs = Annotation.objects.counted().filter(annotator__username=filters.annotator)
         tasks = tasks.filter(_has(theirs))
     if filters.about_spans:
         tasks = tasks.filter(_has(gold_for(layer, filters)))

@@ -11,8 +11,7 @@ from annotation.domain.adjudicating import gold
 from annotation.domain.browsing import scanning
 from annotation.domain.browsing.filters import Filters, gold_for
 from annotation.domain.browsing.phrases import Phrase
-from annotation.domain.quality import agreement
-from annotation.models import Layer, Task
+from annotation.models import Annotation, Layer, Task
 from tagging.spans import Range, Span
 
 EXCERPT_LENGTH = 260
@@ -125,7 +124,7 @@ def _first_spans(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> dic
 
 def _annotators(task_ids: Sequence[int]) -> dict[int, list[str]]:
     names = defaultdict(list)
-    work = agreement.counted().filter(task_id__in=task_ids)
+    work = Annotation.objects.counted().filter(task_id__in=task_ids)
     for pk, name in work.order_by("id").values_list("task_id", "annotator__username"):
         names[pk].append(name)
     return names

@@ -68,7 +68,7 @@ def check(*, layer: Layer, options: ExportOptions, by: User) -> Job:
     check_source(layer, options, by)
     state = [actions.last_change(layer), layer.project.tokenization_id]
     params = {"options": msgspec.to_builtins(options), "state": state}
-    usable = checks(layer, by).exclude(state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    usable = checks(layer, by).exclude(state__in=Job.ENDED_SHORT)
     if (last := usable.order_by("id").last()) and last.params == params:
         return last
     drop_checks(layer, by)
@@ -95,5 +95,4 @@ def _is_small(layer: Layer) -> bool:
 
 
 def _selection_of(job: Job) -> Selection:
-    assert job.layer is not None
-    return Selection(job.layer, msgspec.convert(job.params["options"], ExportOptions))
+    return Selection(jobs.layer_of(job), msgspec.convert(job.params["options"], ExportOptions))

@@ -21,8 +21,7 @@ def measure(layer: Layer, progress: jobs.Progress | None = None) -> dict[str, An
 
 @jobs.job("Leakage report")
 def report_leakage(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    report = measure(job.layer, progress)
+    report = measure(jobs.layer_of(job), progress)
     return report | {"leave_out": len(report["leave_out"])}
 
 
@@ -30,7 +29,7 @@ def reports(layer: Layer) -> tuple[Job | None, Job | None]:
     """The job that has the latest report, and the one that is making a newer."""
     rows = layer.jobs.filter(kind=report_leakage.name)
     latest = rows.filter(result__isnull=False, finished__isnull=False).order_by("-finished").first()
-    running = rows.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).defer("result").first()
+    running = rows.filter(state__in=Job.ACTIVE).defer("result").first()
     return latest, running
 
 

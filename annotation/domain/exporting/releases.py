@@ -78,10 +78,10 @@ def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None 
 
 @jobs.job("Release")
 def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
+    layer = jobs.layer_of(job)
     options = msgspec.convert(job.params["options"], ExportOptions)
-    selection = Selection(job.layer, options, for_release=True)
-    release = Release(layer=job.layer, name=job.params["name"], by=job.by, created=timezone.now())
+    selection = Selection(layer, options, for_release=True)
+    release = Release(layer=layer, name=job.params["name"], by=job.by, created=timezone.now())
     root().mkdir(exist_ok=True)
     with TemporaryDirectory(dir=root(), prefix=SCRATCH) as scratch:
         folder = Path(scratch, "release")
@@ -95,7 +95,7 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
         try:
             with transaction.atomic():
                 release.save()
-                log("release:made", by=job.by, project=job.layer.project, name=release.name)
+                log("release:made", by=job.by, project=layer.project, name=release.name)
                 folder.rename(folder_of(release))
         except IntegrityError:
             raise _taken(release.name) from None

@@ -60,7 +60,7 @@ def check_source(layer: Layer, options: ExportOptions, by: User | None) -> None:
     if options.tokenizer and by:  # it is a path on the server, or has the server download something
         access.require_admin(by)
     tasks_for(layer, options.filters)
-    theirs = _counting().filter(annotator__username=options.annotator, task__layer=layer)
+    theirs = _work_by(options.annotator).filter(task__layer=layer)
     if options.annotator and not theirs.exists():
         raise InputError(f"“{options.annotator}” has submitted nothing in this layer.")
 
@@ -74,8 +74,7 @@ class Selection:
         self._holds = writer_for(options.writing()).holds
         self._for_release = for_release
         self.held = self.leaks = 0
-        labels = () if layer.token_tags else layer.label_set.current  # a token is never O
-        self._retired = {label.name for label in labels if label.retired}
+        self._retired = set() if layer.token_tags else layer.label_set.retired  # a token is never O
         self.lost: Counter[str] = Counter()
         # For each split, the unfinished documents that were not even read, by their state.
         self.waiting: dict[str, Counter[str]] = defaultdict(Counter)
@@ -141,7 +140,7 @@ class Selection:
     def _has_spans(self) -> Q:
         source, done = self.options.source, Q(state=Task.State.DONE)
         if name := self.options.annotator:
-            return Q(Exists(_counting().filter(task=OuterRef("id"), annotator__username=name)))
+            return Q(Exists(_work_by(name).filter(task=OuterRef("id"))))
         if source == "suggestions":
             return Q(Exists(Suggestion.objects.filter(task=OuterRef("id"))))
         if source == "proposal" or ("annotations" in self._holds and not self._for_release):
@@ -190,8 +189,8 @@ _WITHOUT_WORK: dict[str, Any] = {
 }
 
 
-def _counting() -> QuerySet[Annotation]:
-    return Annotation.objects.filter(state=Annotation.State.SUBMITTED, hidden_check=False)
+def _work_by(name: str) -> QuerySet[Annotation]:
+    return Annotation.objects.counted().filter(annotator__username=name)
 
 
 def _unasked_of_all(record: Record) -> tuple[str, ...]:

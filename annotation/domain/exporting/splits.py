@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from annotation.domain.actions import log
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
+from annotation.domain.setup import projects
 from annotation.domain.walking import in_chunks
 from annotation.models import Document, Job, Project, Splitting, User
 from tagging import splits
@@ -37,8 +38,7 @@ def new_job(*, project: Project, options: SplitOptions, by: User | None = None) 
 @jobs.job("Split")
 def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
     """Every document takes its split at once: half a new split would leak into the old one."""
-    project = job.project
-    assert project is not None
+    project = jobs.project_of(job)
     members = dict(_members(project.documents.all()))
     progress(0.3)
     assigned = splits.assign(members.values(), **job.params)
@@ -49,7 +49,7 @@ def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
             moving[assigned[member.key]].append(pk)
     progress(0.7)
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).get(id=project.id)  # as imports do
+        projects.lock(project)
         if project.documents.count() != len(members):
             raise Clash("Documents are being imported or removed. Split when that has ended.")
         for split, ids in moving.items():

@@ -9,6 +9,7 @@ from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
 from annotation.domain.errors import Clash
 from annotation.domain.identity import people
+from annotation.domain.setup import projects
 from annotation.models import Annotation, Layer, Membership, Project, Role, User
 from tagging.errors import InputError
 
@@ -78,7 +79,7 @@ def free_tasks(work: QuerySet[Annotation]) -> None:
 
 def _keep_an_admin(leaving: Membership, by: User) -> None:
     project = leaving.project
-    Project.objects.select_for_update(no_key=True).get(id=project.id)  # two cannot both step down
+    projects.lock(project)  # two cannot both step down
     admins = project.memberships.filter(role=Role.ADMIN, user__in=with_access(project))
     if not by.is_admin and not admins.exclude(id=leaving.id).exists():
         raise InputError(

@@ -1,4 +1,4 @@
-"""Importing files, as a job. The steps that a record passes through are in `importing`."""
+"""Importing files, as a job. The steps that a record passes through are in `run`."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from annotation.domain.background import jobs
 from annotation.domain.importing import uploads
 from annotation.domain.importing.request import ImportOptions
-from annotation.domain.importing.run import Run
+from annotation.domain.importing.run import Report, Run
 from annotation.domain.setup import projects
 from annotation.models import Job, Project, User
 from tagging import formats
@@ -33,14 +33,13 @@ def new_job(
 
 
 @jobs.job("Import")
-def import_files(job: Job, progress: jobs.Progress) -> jobs.Result:
+def import_files(job: Job, progress: jobs.Progress) -> Report:
     run = Run(job)
     paths = [Path(path) for path in job.params["paths"]]
     report = run.take(formats.read(paths, run.options.reading(job.project), progress))
     if not (report.dry_run or report.rejected):  # else it is kept a while, for another try
         uploads.discard(paths)
-    result: jobs.Result = msgspec.to_builtins(report)
-    return result
+    return report
 
 
 def history(project: Project) -> QuerySet[Job]:

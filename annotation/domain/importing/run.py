@@ -13,11 +13,7 @@ from annotation.domain.importing import storing, successors
 from annotation.domain.importing.admission import Admission, Admitted, Known, marked
 from annotation.domain.importing.request import ImportOptions, Interpreter
 from annotation.domain.setup import labels, layers, projects
-from annotation.models import (
-    Job,
-    Layer,
-    Project,
-)
+from annotation.models import Job, Layer, Project
 from tagging.errors import InputError
 from tagging.formats import Entry, Rejection
 from tagging.splits import HELD
@@ -102,13 +98,13 @@ class Run:
     def _take_batch(self, batch: list[Entry]) -> None:
         """In rounds, so that a record finds an earlier one with its id stored."""
         project = projects.find_or_create(self.job.params["project"])
-        Project.objects.select_for_update(no_key=True).get(id=project.id)  # one import at a time
+        projects.lock(project)  # one import at a time
         if not self.options.dry_run:
             self.job.project = project
         rounds: dict[tuple[int, str], list[Entry]] = defaultdict(list)
         repeats: dict[str | None, int] = {}
         for entry in batch:
-            name = self.options.layer or ("pos" if entry.record.token_tags else "entities")
+            name = self.options.layer or layers.usual_name(_kind_for(entry))
             repeats[entry.record.id] = count = repeats.get(entry.record.id, 0) + 1
             rounds[count, name].append(entry)
         for (_, name), entries in sorted(rounds.items(), key=lambda each: each[0][0]):
@@ -124,7 +120,7 @@ class Run:
             return layer
         self._own_layers.add(name)
         self._remember("layers", [name])
-        kind = Layer.Kind.TOKENS if first.record.token_tags else Layer.Kind.SPANS
+        kind = _kind_for(first)
         return layer or layers.create(project=project, name=name, kind=kind, by=self.job.by)
 
     def _take_round(self, layer: Layer, entries: list[Entry]) -> None:
@@ -196,6 +192,10 @@ class Run:
         self.job.params["got"] = self.report.counts()
         if self.job.id:
             self.job.save(update_fields=["project", "params"])
+
+
+def _kind_for(entry: Entry) -> str:
+    return Layer.Kind.TOKENS if entry.record.token_tags else Layer.Kind.SPANS
 
 
 def _layers_of_unfinished_imports(job: Job) -> set[str]:

@@ -13,6 +13,7 @@ from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.exporting import splits
 from annotation.domain.importing.storing import suggester_name
+from annotation.domain.setup import projects
 from annotation.models import (
     Action,
     Addition,
@@ -21,7 +22,6 @@ from annotation.models import (
     Document,
     Job,
     Layer,
-    Project,
     Suggestion,
     Task,
     User,
@@ -45,8 +45,7 @@ def new_job(*, imported: Job, by: User | None = None) -> Job:
 @jobs.job("Undo")
 def undo_import(job: Job, progress: jobs.Progress) -> jobs.Result:
     imported = Job.objects.defer("result").get(id=job.params["import"])
-    project = imported.project
-    assert project is not None
+    project = jobs.project_of(imported)
     additions = imported.additions.exclude(task__document__source=imported)
     documents = imported.documents.all()
     total, done = additions.count() + documents.count(), 0
@@ -91,7 +90,7 @@ def _check_unused(imported: Job, tasks: QuerySet[Task], *, own: bool) -> None:
 
 def _lock(imported: Job, tasks: QuerySet[Task], *, own: bool) -> list[int]:
     """The tasks' ids. Imports and saves wait, and whatever they did meanwhile stops the undo."""
-    Project.objects.select_for_update(no_key=True).get(id=imported.project_id or 0)
+    projects.lock(jobs.project_of(imported))
     ids = list(tasks.order_by("id").select_for_update(of=["self"]).values_list("id", flat=True))
     list(Annotation.objects.filter(task_id__in=ids).select_for_update().values_list("id"))
     _check_unused(imported, Task.objects.filter(id__in=ids), own=own)

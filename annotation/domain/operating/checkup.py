@@ -11,8 +11,9 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.domain.exporting import frozen, releases
+from annotation.domain.identity import people
 from annotation.domain.taggers import versions
-from annotation.models import Action, Job, Project, Release, TaggerVersion, User
+from annotation.models import Action, Job, Project, Release, TaggerVersion
 from annotation.site import presence
 
 LITTLE_ROOM, NO_ROOM = 2 * 10**9, 20 * 10**6  # bytes
@@ -97,7 +98,7 @@ def _files() -> Iterator[Finding]:
 
 def _upkeep() -> Iterator[Finding]:
     since = timezone.now() - LATELY
-    if not User.objects.filter(is_admin=True, is_active=True).exists():
+    if not people.admins().exists():
         yield Finding("admin", "warning", "There is none. `goldspan serve` prints a link for one.")
     if failed := Job.objects.filter(state=Job.State.FAILED, finished__gt=since).count():
         yield Finding("jobs", "warning", f"{failed} failed this week. The Jobs page says why.")

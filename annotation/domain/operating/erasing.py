@@ -43,8 +43,7 @@ def deletion(*, project: Project, confirm: str, by: User) -> Job:
 
 @jobs.job("Erasing a document")
 def erase_document(job: Job, progress: jobs.Progress) -> jobs.Result:
-    project, name = job.project, job.params["document"]
-    assert project is not None
+    project, name = jobs.project_of(job), job.params["document"]
     with transaction.atomic():
         if document := project.documents.filter(external_id=name).only("id").first():
             layers = list(project.layers.filter(tasks__document=document))
@@ -62,7 +61,7 @@ def erase_document(job: Job, progress: jobs.Progress) -> jobs.Result:
 def delete_project(job: Job, progress: jobs.Progress) -> jobs.Result:
     if project := Project.objects.filter(id=job.params["project"]).first():
         project.memberships.all().delete()
-        for other in project.jobs.filter(state__in=jobs.ACTIVE).only("id"):
+        for other in project.jobs.filter(state__in=Job.ACTIVE).only("id"):
             jobs.cancel(other)
         purging.withdraw(project, None, job)
         total = project.documents.count()

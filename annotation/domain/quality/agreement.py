@@ -34,16 +34,11 @@ def shared(layer: Layer) -> QuerySet[Task]:
     return layer.tasks.filter(submitted__gte=2)
 
 
-def counted() -> QuerySet[Annotation]:
-    return Annotation.objects.filter(state=Annotation.State.SUBMITTED, hidden_check=False)
-
-
 @jobs.job("Measuring agreement")
 def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
     from tagging.metrics.agreement import agreement_by_slice
 
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     whole, parts = agreement_by_slice(_sliced(layer, progress))
 
     def rows(kind: str, titles: dict[Any, str]) -> list[dict[str, Any]]:
@@ -66,7 +61,7 @@ def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 def slices_of(task_ids: Collection[int]) -> dict[int, set[str]]:
     """The slices that each task is in: one of each kind."""
-    rows = counted().filter(task_id__in=task_ids)
+    rows = Annotation.objects.counted().filter(task_id__in=task_ids)
     seen: dict[int, set[tuple[int, object, str]]] = defaultdict(set)
     for pk, batch, version, suggested, imported in rows.values_list(
         "task_id", "task__batch_id", "version", "suggested", "imported"
@@ -93,7 +88,9 @@ def _sliced(layer: Layer, progress: jobs.Progress) -> Iterator[tuple[Record, set
 
 def _time(layer: Layer, *, suggested: bool) -> dict[str, Any]:
     """The median time on a document, whether or not anyone else annotated it."""
-    timed = counted().filter(task__layer=layer, suggested=suggested, seconds__gt=0)
+    timed = Annotation.objects.counted().filter(
+        task__layer=layer, suggested=suggested, seconds__gt=0
+    )
     timed = timed if suggested else timed.filter(imported=False)
     count = timed.count()
     seconds = timed.order_by("seconds").values_list("seconds", flat=True)

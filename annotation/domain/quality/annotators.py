@@ -15,8 +15,7 @@ from annotation.models import Annotation, Job
 def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
     from tagging.metrics.annotators import annotators
 
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     worked = layer.tasks.filter(Exists(Annotation.objects.filter(task=OuterRef("id"))))
     stream = records.stream(layer, worked, Part.TOKENS | Part.WORK, progress)
     reports = annotators(record for _, record in stream)

@@ -76,8 +76,7 @@ def reserved(layer: Layer) -> QuerySet[Task]:
 @jobs.job("Setting hidden checks aside")
 def restock(job: Job, progress: jobs.Progress) -> jobs.Result:
     """They are set aside ahead of need, so that a tagger which never saw them can tag them."""
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     used = Suggestion.objects.filter(task=OuterRef("id"), tagger__in_use=True)
     # Those that the tagger in use has tagged can stand among tasks with suggestions at once.
     kinds = [Q(Exists(used)), Q()] if layer.taggers.filter(in_use=True).exists() else [Q()]

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain import records
 from annotation.domain.quality import agreement
 from annotation.domain.records import Part
+from annotation.domain.setup import label_uses
 from annotation.domain.walking import in_chunks
 from annotation.models import Annotation, Layer, Task
 from tagging.errors import InputError
@@ -107,9 +108,11 @@ def disagreements(layer: Layer, asked: Disagreements) -> Examples:
     people = set(filter(None, [asked.a, asked.b]))
     label, other = (_label(layer, name) for name in (asked.label, asked.other))
     cell = (label, other) if label and (other or asked.alone) else None
-    work = agreement.counted().filter(task=OuterRef("id"))
+    work = Annotation.objects.counted().filter(task=OuterRef("id"))
     sieve = [Exists(work.filter(annotator__username=name)) for name in people]
-    sieve += [Exists(work.filter(_marks(layer, name))) for name in (label, other) if name]
+    for name in filter(None, (label, other)):
+        ids = layer.label_set.ids_of(layer.label_set.by_name[name])
+        sieve.append(Exists(work.filter(label_uses.naming(ids))))
 
     def in_record(pk: int, record: Record) -> list[Example]:
         places = defaultdict(list)
@@ -152,7 +155,7 @@ def mistakes(layer: Layer, asked: Mistakes) -> Examples:
         task=OuterRef("id"), annotator__username=asked.annotator, state=Annotation.State.SUBMITTED
     )
     work = work if asked.checks is None else work.filter(hidden_check=asked.checks)
-    return page(layer, layer.tasks.filter(Exists(work), state=Task.State.DONE), asked.after, find)
+    return page(layer, layer.tasks.finished().filter(Exists(work)), asked.after, find)
 
 
 def page(
@@ -196,13 +199,6 @@ def _label(layer: Layer, name: str | None) -> str | None:
     if name and name not in layer.label_set.by_name:
         raise InputError(f"“{layer.name}” has no label “{name}”.")
     return layer.label_set.by_name[name].name if name else None
-
-
-def _marks(layer: Layer, name: str) -> Q:
-    """Annotations that may have the label. Packed, its id ends a span or precedes its details."""
-    ids = layer.label_set.ids_of(layer.label_set.by_name[name])
-    endings = (Q(spans__contains=f",{pk}{ending}") for pk in ids for ending in ("]", ",{"))
-    return Q(*endings, _connector=Q.OR)
 
 
 def _sides(pairs: Iterable[Mapping[str, Any]]) -> list[Side]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from msgspec.structs import replace
 
-from annotation.domain.quality import agreement, checks, examples
+from annotation.domain.quality import checks, examples
 from annotation.domain.quality.examples import Example, Examples, Side, Stretch
 from annotation.models import Annotation, GoldUse, Layer, Task, User
 from tagging.records import Record, Work
@@ -29,7 +29,7 @@ def _closed(layer: Layer, user: User) -> QuerySet[Task]:
     here = Q(task=OuterRef("id"))
     begun = Q(state=Annotation.State.DRAFT, revision__gt=0)  # which work that was sent back is too
     return layer.tasks.filter(
-        Exists(agreement.counted().filter(here, annotator=user)),
+        Exists(Annotation.objects.counted().filter(here, annotator=user)),
         ~Exists(Annotation.objects.filter(here, begun | Q(recheck__gt=0) | Q(hidden_check=True))),
         ~Exists(GoldUse.objects.filter(here, use=GoldUse.Use.CHECK)),
         state=Task.State.DONE,

@@ -12,7 +12,6 @@ from django.utils import timezone
 from annotation.domain.annotating import tasks
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
-from annotation.domain.quality import agreement
 from annotation.models import Annotation, Conflict, Decision, GoldSpan, Job, Layer, Task, prepared
 
 DAYS_KEPT = 28
@@ -84,7 +83,7 @@ def _open_conflicts(layer: Layer) -> QuerySet[Conflict, Any]:
 
 def activity(layer: Layer) -> Activity | None:
     """As a worker last counted it. A large layer has none until one has."""
-    job = COUNTING.latest(layer)
+    job = ROUTINE.latest(layer)
     if job and job.result:
         return msgspec.convert(job.result, Activity)
     return None if layer.tasks.all()[tasks.FEW :].exists() else _count(layer)
@@ -103,15 +102,13 @@ def time_left(counted: Activity, conflicts: int) -> dict[str, TimeLeft]:
 
 
 @jobs.job("Counting progress")
-def count_activity(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    result: jobs.Result = msgspec.to_builtins(_count(job.layer))
-    return result
+def count_activity(job: Job, progress: jobs.Progress) -> Activity:
+    return _count(jobs.layer_of(job))
 
 
 def _count(layer: Layer) -> Activity:
     now = timezone.now()
-    work = agreement.counted().filter(task__layer=layer)
+    work = Annotation.objects.counted().filter(task__layer=layer)
     decided = Decision.objects.filter(task__layer=layer, undone=False, bulk=False)
     gold = GoldSpan.objects.filter(task__layer=layer)
     since = now - timedelta(DAYS_KEPT)
@@ -131,7 +128,7 @@ def _count(layer: Layer) -> Activity:
         labels=dict(labels.most_common()),
         unknowns=gold.filter(unknown=True).count(),
         flagged=layer.tasks.filter(flagged=True).count(),
-        splits=dict(_tally(layer.tasks.filter(state=Task.State.DONE), "document__split")),
+        splits=dict(_tally(layer.tasks.finished(), "document__split")),
     )
 
 
@@ -160,5 +157,5 @@ def _grouped(rows: QuerySet[Any], column: str) -> QuerySet[Any, Any]:
     return grouped
 
 
-COUNTING = Routine(count_activity, rest=timedelta(seconds=2), patience=20)
-ROUTINES = [COUNTING]
+ROUTINE = Routine(count_activity, rest=timedelta(seconds=2), patience=20)
+ROUTINES = [ROUTINE]

@@ -21,16 +21,21 @@ def count(label: Label) -> LabelUses:
     return LabelUses(label.gold.count(), _annotations(label).count())
 
 
-def annotations_with(
-    layer: Layer, label_ids: Sequence[int], *, details: bool = False
-) -> QuerySet[Annotation]:
-    """The annotations whose packed spans name one of the labels; with `details`, a value too."""
+def naming(label_ids: Sequence[int], *, details: bool = False) -> Q:
+    """Rows whose `spans` may name one of the labels; with `details`, and have a value too.
+
+    Packed, a label's id ends its span or comes before the details.
+    """
     found = Q(id__in=[])
     for pk in label_ids:
         found |= Q(spans__contains=f",{pk},{{")
         if not details:
             found |= Q(spans__contains=f",{pk}]")
-    return Annotation.objects.filter(found, task__layer=layer)
+    return found
+
+
+def annotations_with(layer: Layer, label_ids: Sequence[int]) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(naming(label_ids), task__layer=layer)
 
 
 def check_values_fit(old: Label, new: Label) -> None:
@@ -56,7 +61,8 @@ def check_values_fit(old: Label, new: Label) -> None:
 
 
 def _annotations(label: Label, *, details: bool = False) -> QuerySet[Annotation]:
-    return annotations_with(label.layer, label.layer.label_set.ids_of(label), details=details)
+    marked = naming(label.layer.label_set.ids_of(label), details=details)
+    return Annotation.objects.filter(marked, task__layer=label.layer)
 
 
 def _is_used(label: Label) -> bool:
@@ -66,12 +72,10 @@ def _is_used(label: Label) -> bool:
 def _detailed_spans(label: Label) -> Iterator[tuple[str, str, Span]]:
     labels, where = label.layer.label_set, ("task__document__external_id", "task__document__text")
     for ids in chosen_ids(_annotations(label, details=True)):
-        for document, text, packed in Annotation.objects.filter(id__in=ids).values_list(
-            *where, "spans"
-        ):
+        rows = Annotation.objects.filter(id__in=ids).values_list(*where, "spans")
+        for document, text, packed in rows:
             yield from ((document, text, s) for s in labels.unpack(packed) if s.label == label.name)
     for ids in chosen_ids(label.gold.exclude(details="")):
-        for document, text, start, end, details in GoldSpan.objects.filter(id__in=ids).values_list(
-            *where, "start", "end", "details"
-        ):
+        gold = GoldSpan.objects.filter(id__in=ids).values_list(*where, "start", "end", "details")
+        for document, text, start, end, details in gold:
             yield document, text, labels.span(start, end, label.id, msgspec.json.decode(details))

@@ -76,8 +76,7 @@ def change(*, layer: Layer, fields: LayerFields, by: User | None = None) -> Job 
 
 @jobs.job("Checking the work against the new rules")
 def tighten(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer, began = job.layer, timezone.now()
-    assert layer is not None
+    layer, began = jobs.layer_of(job), timezone.now()
     # Only the rules that get stricter are judged: nothing else can stand in their way.
     rules = replace(Rules(overlap=True), **_stricter(job.params))
     worked = layer.tasks.exclude(state=Task.State.OPEN, annotations=None)

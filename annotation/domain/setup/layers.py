@@ -57,6 +57,10 @@ def create(
     return layer
 
 
+def usual_name(kind: str) -> str:
+    return "pos" if kind == Layer.Kind.TOKENS else "entities"
+
+
 def main_batch(layer: Layer) -> Batch:
     """Where new tasks go."""
     return layer.batches.earliest("id")

@@ -93,3 +93,8 @@ def find_or_create(name: str) -> Project:
         return named(name) or create(name=name)
     except Clash:  # another command has just made it
         return find(name)
+
+
+def lock(project: Project) -> None:
+    """Make whoever else changes the project's documents or its admins wait for this transaction."""
+    Project.objects.select_for_update(no_key=True).get(id=project.id)

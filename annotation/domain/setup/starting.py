@@ -52,12 +52,11 @@ def documents_outside(layer: Layer) -> QuerySet[Document]:
 
 @jobs.job("Adding the documents")
 def make_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     done = 0
     for ids in chosen_ids(documents_outside(layer), progress, size=2000):
         with transaction.atomic():
-            Project.objects.select_for_update(no_key=True).get(id=layer.project_id)  # as imports do
+            projects.lock(layer.project)
             batch = layers.main_batch(layer)
             bulk.insert(Task, [tasks.task_row(batch, pk) for pk in ids], skip_known=True)
             log("documents:imported", by=job.by, layer=layer, job=job.id, count=len(ids))
@@ -69,7 +68,7 @@ def make_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
 def _make_layer(project: Project, plan: LayerPlan, by: User) -> Layer:
     kind = plan.kind or (label_fields.preset(plan.preset).kind if plan.preset else Layer.Kind.SPANS)
     new = [*label_fields.of_preset(plan.preset, kind), *plan.labels]
-    name = plan.name or ("pos" if kind == Layer.Kind.TOKENS else "entities")
+    name = plan.name or layers.usual_name(kind)
     layer = layers.create(project=project, name=name, kind=kind, annotators=plan.annotators, by=by)
     labels.add(layer=layer, new=new, by=by)
     return layer

@@ -61,8 +61,7 @@ def latest(layer: Layer) -> QuerySet[Job]:
 def evaluate(job: Job, progress: jobs.Progress) -> jobs.Result:
     from tagging.metrics.scores import compare
 
-    layer, chosen = job.layer, msgspec.convert(job.params, EvaluationOptions)
-    assert layer is not None
+    layer, chosen = jobs.layer_of(job), msgspec.convert(job.params, EvaluationOptions)
 
     def waiting(_: float) -> None:
         """Training comes before the first document is scored, and can be cancelled too."""
@@ -197,7 +196,7 @@ def _gold(
     if chosen.release:
         found = _released(layer, chosen.release)
     else:
-        tasks = lessons.finished(layer)
+        tasks = layer.tasks.finished()
         if chosen.split not in ("all", "held-out"):
             split = "" if chosen.split == UNSPLIT else chosen.split
             tasks = tasks.filter(document__project=layer.project_id, document__split=split)

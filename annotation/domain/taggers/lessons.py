@@ -22,7 +22,7 @@ AT_ONCE = 200  # tasks that are read
 
 
 def finished(layer: Layer) -> QuerySet[Task]:
-    return layer.tasks.filter(state=Task.State.DONE)
+    return layer.tasks.finished()
 
 
 def has_spans(layer: Layer, fewest: int) -> bool:
@@ -35,7 +35,7 @@ def learnable(layer: Layer) -> QuerySet[Task]:
     """Finished training tasks, less those that someone is to mark: it would tell them the gold."""
     in_hand = Q(recheck__gt=0) | Q(state=Annotation.State.DRAFT, revision__gt=0)
     pending = Exists(Annotation.objects.filter(in_hand, task=OuterRef("id")))
-    tasks = finished(layer).filter(~pending, document__split__in=LEARNED_SPLITS)
+    tasks = layer.tasks.finished().filter(~pending, document__split__in=LEARNED_SPLITS)
     return tasks.exclude(id__in=checks.reserved(layer))
 
 
@@ -46,7 +46,7 @@ def is_held_out(group: str, document: str | None) -> bool:
 
 
 def dev_ids(layer: Layer) -> list[int]:
-    dev = finished(layer).filter(document__split=DEV).order_by("document_id")
+    dev = layer.tasks.finished().filter(document__split=DEV).order_by("document_id")
     return list(dev.values_list("id", flat=True))
 
 
@@ -83,7 +83,7 @@ def read(layer: Layer, task_ids: Iterable[int], words: float = float("inf")) -> 
 
 def current(layer: Layer, given: Iterable[Record]) -> list[Record]:
     """The records that have gold, without their spans of retired labels."""
-    retired = {label.name for label in layer.label_set.current if label.retired}
+    retired = layer.label_set.retired
     return [
         replace(record, spans=[span for span in record.spans if span.label not in retired], meta={})
         for record in given

@@ -77,8 +77,7 @@ def has_enough_gold(layer: Layer) -> bool:
 @jobs.job("Learning from new gold", queue=Job.Queue.TAGGERS)
 def retrain(job: Job, progress: jobs.Progress) -> jobs.Result:
     """Its result says which version was last trained, and from how much gold."""
-    layer, last = job.layer, job.result or {}
-    assert layer is not None
+    layer, last = jobs.layer_of(job), job.result or {}
     name = tagger_of(layer)
     tagger, documents = name or options.default_tagger(), lessons.learnable(layer).count()
     if not _has_grown(layer, tagger, documents, last):
@@ -161,8 +160,7 @@ def _judge(version: TaggerVersion, rival: TaggerVersion, held: list[Record]) -> 
 @jobs.job("Pre-tagging the queue", queue=Job.Queue.TAGGERS)
 def keep_ahead(job: Job, progress: jobs.Progress) -> jobs.Result:
     """Order the queues once for each version, and pre-tag their heads."""
-    layer, began = job.layer, time.monotonic()
-    assert layer is not None
+    layer, began = jobs.layer_of(job), time.monotonic()
     version = versions.in_use(layer)
     if version is None:
         return {}

@@ -28,8 +28,7 @@ def new_job(*, layer: Layer, tagger: str | None = None, by: User | None = None) 
 
 @jobs.job("Pre-tagging", queue=Job.Queue.TAGGERS)
 def pretag(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     version = training.version_for(layer, job.params["tagger"], lambda _: progress(0), job.by)
     if not version.in_use:
         versions.use(version=version, by=job.by)
@@ -51,8 +50,7 @@ def pretag(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 @jobs.job("Pre-tagging", queue=Job.Queue.TAGGERS)
 def pretag_part(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
-    version = versions.of_layer(job.layer).get(id=job.params["version"])
+    version = versions.of_layer(jobs.layer_of(job)).get(id=job.params["version"])
     return dict(suggest(version, job.params["tasks"], progress))
 
 
@@ -100,8 +98,7 @@ def head(layer: Layer, size: int) -> list[int]:
     held = Annotation.objects.filter(leased_until__isnull=False, task__layer=layer)
     ranked = [(-1, pk) for pk in held.values_list("task_id", flat=True)]
     for batch in layer.batches.filter(paused=False, suggestions=True):
-        queue = batch.tasks.filter(places__gt=0).order_by("position", "id")
-        ranked += enumerate(queue.values_list("id", flat=True)[:size])
+        ranked += enumerate(batch.tasks.queued().values_list("id", flat=True)[:size])
     return list(dict.fromkeys(pk for _, pk in sorted(ranked)))
 
 

@@ -39,9 +39,8 @@ def new_job(*, layer: Layer, chosen: TrainingOptions, by: User | None = None) ->
 
 @jobs.job("Training", queue=Job.Queue.TAGGERS)
 def train_tagger(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.layer is not None
     name, given, fresh = (job.params[key] for key in ("tagger", "settings", "fresh"))
-    version = train_on_all(job.layer, name, progress, given=given, fresh=fresh, by=job.by)
+    version = train_on_all(jobs.layer_of(job), name, progress, given=given, fresh=fresh, by=job.by)
     versions.use(version=version, by=job.by)
     about = {"name": version.name, "tagger": version.tagger, "note": version.note}
     return {**about, **version.data, "dev": version.scores or None}

@@ -54,7 +54,7 @@ def reorder(batch: Batch, version: TaggerVersion) -> int:
 
 
 def _pool(batch: Batch, chance: random.Random) -> list[int]:
-    queue = batch.tasks.filter(places__gt=0).order_by("position", "id")
+    queue = batch.tasks.queued()
     ids = queue.values_list("id", flat=True)
     whole = list(ids[: STRETCH * (STRETCHES + 1) + 1])
     pool = set(whole)

@@ -84,8 +84,7 @@ def learn_vocabulary(job: Job, progress: jobs.Progress) -> jobs.Result:
     """Test documents are left out, since a vocabulary is part of what a model has learned."""
     from tagging.text.subwords import Subwords
 
-    project = job.project
-    assert project is not None
+    project = jobs.project_of(job)
     steps = project.tokenization.normalization.steps
     read: list[int] = []
 

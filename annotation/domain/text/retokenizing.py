@@ -85,10 +85,9 @@ def new_job(*, project: Project, change: TextChange, by: User | None = None) -> 
 
 
 @jobs.job("Retokenizing")
-def retokenize(job: Job, progress: jobs.Progress) -> jobs.Result:
+def retokenize(job: Job, progress: jobs.Progress) -> Effect:
     """The project switches only at the end, so a job that stops early has changed nothing."""
-    project = job.project
-    assert project is not None
+    project = jobs.project_of(job)
     change = msgspec.convert(job.params, TextChange)
     asked = arguments(project, change)
     segmenter = Segmenter(*asked)
@@ -112,8 +111,7 @@ def retokenize(job: Job, progress: jobs.Progress) -> jobs.Result:
             unmoved += _examine(layer, after, effect)
     if version and not change.dry_run:
         _switch(project, version, unmoved, by=job.by)
-    result: jobs.Result = msgspec.to_builtins(effect)
-    return result
+    return effect
 
 
 def misfits(record: Record, index: TokenIndex) -> Iterator[Span]:

@@ -73,8 +73,7 @@ def left_behind(layer: Layer) -> QuerySet[Task]:
 
 @jobs.job("Moving tags to the present tokens")
 def look_again(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
+    layer = jobs.layer_of(job)
     moved = reviewed = 0
     for ids in text_chunks(left_behind(layer), "document__text", progress=progress, size=50):
         with transaction.atomic():

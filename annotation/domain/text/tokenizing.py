@@ -15,10 +15,9 @@ def untokenized(project: Project) -> QuerySet[Document]:
 
 @jobs.job("Tokenizing")
 def tokenize(job: Job, progress: jobs.Progress) -> jobs.Result:
-    assert job.project is not None
-    done = 0
-    for sources in segments.sources_in(untokenized(job.project), progress):
-        done += len(segments.of_documents(job.project.tokenization, sources))
+    project, done = jobs.project_of(job), 0
+    for sources in segments.sources_in(untokenized(project), progress):
+        done += len(segments.of_documents(project.tokenization, sources))
     return {"documents": done}
 
 
