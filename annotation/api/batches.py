@@ -111,7 +111,8 @@ class OneBatch(APIView):
         """A batch, with the counts of its tasks."""
         batch = _batch(request, id)
         counts = batches.counts(batch.layer)[batch.id]
-        return Response(BatchReport(BatchSettings.of(batch), counts, stalled.stuck(batch).count()))
+        stuck = stalled.stuck(batch.layer).filter(batch=batch).count()
+        return Response(BatchReport(BatchSettings.of(batch), counts, stuck))
 
     @described("change_batch", body=BatchFields, returns=BatchSettings)
     def patch(self, request: Request, id: int) -> Response:

@@ -1,8 +1,8 @@
-"""Comparisons that give the same answer on SQLite and on PostgreSQL, whatever its locale."""
+"""Expressions that give the same answer on SQLite and on PostgreSQL, whatever its locale."""
 
 from typing import Any
 
-from django.db.models import Lookup
+from django.db.models import Func, Lookup, TextField
 
 Sql = tuple[str, tuple[Any, ...]]
 
@@ -31,3 +31,14 @@ class HasEntry(Lookup):
         written = "CASE WHEN type IN ('true', 'false') THEN type ELSE CAST(value AS text) END"
         entry = f"SELECT 1 FROM json_each({column}) WHERE key = %s AND {written} = %s"
         return f"EXISTS ({entry})", (*params, *self.rhs)
+
+
+class Joined(Func):
+    """A subquery's texts as one, between commas and in no certain order."""
+
+    template = "%(function)s(%(expressions)s, ',')"
+    function = "string_agg"
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="group_concat")

@@ -13,8 +13,10 @@ from annotation.domain.identity import access
 from annotation.domain.setup import starting
 from annotation.models import Layer, Project, Role, Task, User
 from annotation.views.navigation import screens_for
-from annotation.views.pages import PageRequest, go_to, layer_url, page
+from annotation.views.pages import PageRequest, go_to, is_fragment, layer_url, page
 from annotation.views.settings.layers import PlanForm
+
+AT_ONCE = 6  # layers that come with their counts; each of the others asks when it is in view
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,15 @@ def next_step(layer: Layer, user: User, role: Role) -> NextStep:
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     user = access.person(request.user)
-    cards = []
-    for project in Project.objects.visible_to(user).prefetch_related("layers").order_by("name"):
-        role = access.role_in(user, project.id) or Role.ANNOTATOR
-        rows = [
-            (layer, next_step(layer, user, role), *_progress(layer))
-            for layer in project.layers.all()
-        ]
-        cards.append((project, role.label, rows))
+    projects = Project.objects.visible_to(user).prefetch_related("layers").order_by("name")
+    held = dict(user.memberships.values_list("project", "role"))
+    roles = {each.id: Role.ADMIN if user.is_admin else Role(held[each.id]) for each in projects}
+    shown = [layer for project in projects for layer in project.layers.all()]
+    rows = {layer: _row(layer, user, roles[layer.project_id]) for layer in shown[:AT_ONCE]}
+    cards = [
+        (project, roles[project.id].label, [(e, rows.get(e)) for e in project.layers.all()])
+        for project in projects
+    ]
     return render(request, "home.html", {"cards": cards})
 
 
@@ -82,13 +85,19 @@ def project_home(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page(Role.ANNOTATOR)
 def layer_home(request: PageRequest, layer: Layer) -> HttpResponse:
+    if is_fragment(request):
+        row = _row(layer, request.user, request.role)
+        return render(request, "layer_row.html", {"layer": layer, "row": row})
     return go_to(screens_for(request.role)[0].url_name, layer)
 
 
-def _progress(layer: Layer) -> tuple[int, int]:
-    """How many documents are finished, and how many there are."""
+def _row(layer: Layer, user: User, role: Role) -> dict[str, object]:
     counts = batches.counts(layer).values()
-    return sum(e[Task.State.DONE] for e in counts), sum(sum(e.values()) for e in counts)
+    return {
+        "step": next_step(layer, user, role),
+        "done": sum(each[Task.State.DONE] for each in counts),
+        "total": sum(sum(each.values()) for each in counts),
+    }
 
 
 urlpatterns = [

@@ -2,13 +2,14 @@
 
 from django import forms
 from django.conf import settings
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.domain.operating import webhooks
-from annotation.models import Layer, Role
+from annotation.models import Delivery, Layer, Role
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.tabs import Form, show
 
@@ -26,10 +27,8 @@ def every_webhook(request: PageRequest, layer: Layer) -> HttpResponse:
         with form.refusals():
             made = webhooks.add(project=layer.project, **form.cleaned_data, by=request.user)
             form = WebhookForm(None)
-    rows = [
-        (webhook, webhook.deliveries.order_by("-id")[:LATEST])
-        for webhook in layer.project.webhooks.order_by("id")
-    ]
+    latest = Prefetch("deliveries", Delivery.objects.order_by("-id")[:LATEST], to_attr="latest")
+    rows = layer.project.webhooks.order_by("id").prefetch_related(latest)
     context = {"form": form, "made": made, "rows": rows, "allowed": settings.WEBHOOK_URLS}
     return show(request, "settings-webhooks", "webhooks", **context)
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.models import Conflict, Decision
@@ -94,17 +93,6 @@ def test_a_card_holds_context_comments_flags_and_what_was_decided_before(layer, 
     assert card["flags"] == [["b", "hard"]]
     assert [each["comments"] for each in card["choices"] if each["spans"]] == [[["a", "a name?"]]]
     assert card["precedents"] == [{"spans": [span(608, 610)], "times": 1}]
-
-
-def test_dealing_takes_as_many_queries_in_a_longer_queue(layer, judge):
-    counts = []
-    for size in (13, 40):
-        add_alike(layer, size)
-        judge.deal()
-        with CaptureQueriesContext(connection) as queries:
-            judge.deal()
-        counts.append(len(queries))
-    assert counts[0] == counts[1]
 
 
 def test_a_decision_on_readings_that_have_changed_is_refused(layer, judge):

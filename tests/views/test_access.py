@@ -8,16 +8,15 @@ from html.parser import HTMLParser
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
 
 from annotation.models import Annotation
 from tests.building import api_for
 from tests.quality import span
+from tests.routes import METHODS, filled, routes
 from tests.scene import API, HIDDEN, MARKUP, make_scene
 
 # The outsider is an admin of another project, and the owner is an admin of the installation.
 STANDINGS = ["anonymous", "outsider", "annotator", "adjudicator", "admin", "owner"]
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 # The lowest standing that may use each URL name, or one method of it. "self" is for a row of the
 # annotator's own that nobody else may use, and "key" is for the holder of a key, which none is.
@@ -67,17 +66,6 @@ BODIES = {
     "proposals": {"above": 0.9, "count": 1},
 }
 QUERIES = {"proposals": "above=0.9", "mistakes": "annotator=a"}
-# Other words in paths for the rows of the scene.
-SAME = {
-    "documents": "tasks",
-    "history": "steps",
-    "import": "imports",
-    "export": "jobs",
-    "workflow": "batches",
-    "people": "members",
-    "invite": "invitations",
-    "versions": "taggers",
-}
 
 
 @pytest.fixture
@@ -85,27 +73,10 @@ def scene(db):
     return make_scene()
 
 
-def routes(patterns=None, prefix="/", space=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        path = prefix + str(each.pattern)
-        if hasattr(each, "url_patterns"):
-            yield from routes(each.url_patterns, path, f"{each.namespace}:" * bool(each.namespace))
-        elif view := getattr(each.callback, "cls", None):
-            yield path, each.name, CALLS, [m for m in METHODS if hasattr(view, m.lower())]
-        else:
-            yield path, f"{space}{each.name}", PAGES, METHODS
-
-
 def needed(table, name, method):
     found = {word: standing for standing, words in table.items() for word in words.split()}
     assert found.keys() & {name, f"{name}:{method}"}, f"Who may use {name}? Add it to the table."
     return found.get(f"{name}:{method}") or found[name]
-
-
-def filled(path, ids):
-    path = path.replace("<str:slug>", "notes").replace("<str:layer>", "entities")
-    path = path.replace("<slug:verb>", "pause" if "workflow" in path else "retire")
-    return re.sub(r"([\w-]+)/<.*?>", lambda m: f"{m[1]}/{ids[SAME.get(m[1], m[1])]}", path)
 
 
 def ask(visitor, user, method, url, name):
@@ -173,8 +144,9 @@ def test_each_route_is_open_to_those_it_is_for_and_keeps_text_as_text(scene):
         visitors[standing].force_login(user)
     ids = scene.ids | {"tokens": scene.people["annotator"].tokens.get().id}
     faults, with_markup, seen = [], set(), set()
-    for path, name, table, methods in routes():
+    for path, name, is_call, methods in routes():
         seen.add(name)
+        table = CALLS if is_call else PAGES
         for method in methods:
             lowest, url = needed(table, name, method), filled(path, ids)
             for standing, visitor in visitors.items():

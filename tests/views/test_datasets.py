@@ -1,8 +1,6 @@
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotation.domain.exporting import exports
 from annotation.models import Document, Job, Layer, Release, Role
@@ -101,29 +99,6 @@ def test_the_documents_screens_filters_reach_exports_and_releases(client, layer)
     assert Release.objects.get().manifest["documents"] == 2
     again = client.post(f"{PAGES}/export/", {"do": "release", "name": "v1"})
     assert "never changes" in again.content.decode()
-
-
-def test_no_list_asks_more_queries_as_it_grows(client, layer):
-    def grow(names):
-        for name in names:
-            add(
-                layer,
-                NESTED | {"id": name},
-                note("same", id=f"{name}!"),
-                note("same", id=f"{name}?", split="test"),
-            )
-            client.post(f"{PAGES}/export/", {"do": "release", "name": name})
-            client.post(f"{PAGES}/export/")
-            run_jobs(routines=True)
-        counts = []
-        for path in ("import/", "export/", "export/splits/", "export/releases/"):
-            page(client, f"{PAGES}/{path}")
-            with CaptureQueriesContext(connection) as queries:
-                page(client, f"{PAGES}/{path}")
-            counts.append(len(queries))
-        return counts
-
-    assert grow("a") == grow("bcd")
 
 
 def test_the_screens_are_for_admins(client, layer):

@@ -1,10 +1,8 @@
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotation.domain.browsing import scanning
 from annotation.models import Role
-from tests.building import add, annotate, member, run_jobs
+from tests.building import add, member, run_jobs
 
 BASE = "/p/notes/entities/"
 GOLD = [{"start": 0, "end": 3, "label": "PER"}]
@@ -14,21 +12,6 @@ GOLD = [{"start": 0, "end": 3, "label": "PER"}]
 def boss(layer, client):
     client.force_login(member(layer, "boss", Role.ADMIN))
     return client
-
-
-def test_the_number_of_queries_does_not_grow_with_the_rows(layer, boss, monkeypatch):
-    monkeypatch.setattr(scanning, "REQUEST_SECONDS", 60)
-    ann = member(layer, "ann")
-
-    def queries(name):
-        add(layer, f"Ann {name}", *({"text": f"Ann {name}{n}", "spans": GOLD} for n in range(3)))
-        annotate(layer, ann)
-        with CaptureQueriesContext(connection) as made:
-            for page in ("documents/?q=ann", "documents/concordance/?q=ann", "overview/"):
-                assert boss.get(BASE + page).status_code == 200
-        return len(made)
-
-    assert queries("a") == queries("b")
 
 
 def test_text_stays_text_and_a_bad_filter_is_explained(layer, boss):

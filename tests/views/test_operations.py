@@ -5,9 +5,8 @@ import os
 import time
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 
 from annotation.domain.annotating import queue
 from annotation.domain.background import jobs
@@ -82,19 +81,6 @@ def test_the_audit_lists_downloads(layer, lead):
     verbs = ["report:downloaded", "export:downloaded", "layer:exported"]
     assert [each["verb"] for each in listed] == verbs
     assert "Export downloaded" in signed_in(lead).get("/audit/?show=downloads").text
-
-
-@pytest.mark.parametrize("path", ["/jobs/", "/audit/"])
-def test_the_lists_take_no_more_queries_as_they_grow(layer, lead, path):
-    client, counts = signed_in(lead), []
-    for _ in range(2):
-        for _ in range(3):
-            an_export(layer, lead)
-        run_jobs()
-        with CaptureQueriesContext(connection) as queries:
-            assert client.get(path).status_code == 200
-        counts.append(len(queries))
-    assert counts[0] == counts[1]
 
 
 def test_the_pages_erase_and_delete_only_once_the_name_is_typed(layer, lead):

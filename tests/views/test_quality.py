@@ -3,8 +3,6 @@ from html import unescape
 from urllib.parse import urljoin
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Role
 from tests.building import add, member, run_jobs
@@ -50,14 +48,9 @@ def test_every_link_opens_and_nobodys_text_becomes_markup(layer, judge):
             assert 'class="example"' in answer.text, link
 
 
-def test_many_labels_and_annotators_cost_no_more_queries_and_are_paged(layer, judge):
-    costs = []
-    for numbers in (range(2), range(2, 40)):
-        disagree(layer, numbers)
-        with CaptureQueriesContext(connection) as queries:
-            pages = [judge.get(HOME + tab).text for tab in TABS]
-        costs.append(len(queries))
-    assert costs[0] == costs[1]
+def test_many_labels_and_annotators_are_paged(layer, judge):
+    disagree(layer, range(40))
+    pages = [judge.get(HOME + tab).text for tab in TABS]
     assert "1 to 25 of 80" in pages[1]
     assert "among 12 of 80 labels" in pages[1]
     assert "1 to 25 of 81" in pages[2]

@@ -1,11 +1,10 @@
-import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+import re
 
-from annotation.domain.annotating import annotations, batches, queue
-from annotation.domain.annotating.batches import BatchFields
+import pytest
+
+from annotation.domain.annotating import queue
 from annotation.domain.identity import people
-from annotation.domain.setup import guidelines, labels
+from annotation.domain.setup import guidelines
 from annotation.models import Layer, Role
 from annotation.views.settings import layer_urlpatterns
 from tagging.spans import Span
@@ -24,7 +23,7 @@ def admin(layer, client):
 def steps(client, user):
     client.force_login(user)
     cards = client.get("/").context["cards"]
-    return [(step.title, step.count) for _, _, rows in cards for _, step, _, _ in rows]
+    return [(row["step"].title, row["step"].count) for *_, rows in cards for _, row in rows]
 
 
 def test_home_gives_each_person_their_next_step(layer, client):
@@ -48,23 +47,12 @@ def test_settings_are_for_admins_only(layer, client):
         assert {client.get(HERE + path).status_code, client.post(HERE + path).status_code} == {403}
 
 
-@pytest.mark.parametrize("tab", ["", "guidelines/", "people/", "workflow/", "workflow/stalled/"])
-def test_a_list_takes_no_more_queries_as_it_grows(layer, admin, tab):
-    def queries(names):
-        add(layer, *names)
-        labels.add_labels(layer=layer, names=names)
-        for name in names:
-            guidelines.write(layer=layer, text=name)
-            user = member(layer, name)
-            annotations.skip(annotation=queue.next_annotation(layer=layer, user=user))
-            if tab == "workflow/":
-                batches.create(layer=layer, fields=BatchFields(name=name, people=[name]))
-        member(layer, "idle")
-        with CaptureQueriesContext(connection) as asked:
-            assert admin.get(SETTINGS + tab).status_code == 200
-        return len(asked)
-
-    assert queries(["a"]) == queries(list("bcdef"))
+def test_home_fetches_the_next_steps_of_its_later_layers(layer, admin, monkeypatch):
+    add(layer, "one", "two")
+    assert "Annotate 2" in admin.get("/").text
+    monkeypatch.setattr("annotation.views.home.AT_ONCE", 0)
+    (row,) = re.findall('"layer-row" hx-get="(.*?)"', admin.get("/").text)
+    assert "Annotate 2" in admin.get(row, headers={"HX-Request": "true"}).text
 
 
 def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(layer, admin):

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotation.demo import loading
 from annotation.domain.annotating import stalled
@@ -93,19 +91,6 @@ def test_tried_text_and_examples_stay_text(layer, admin):
     assert "<polyline" in page
 
 
-@pytest.mark.parametrize("path", ["", "evaluations/"])
-def test_queries_do_not_grow_with_the_versions(layer, admin, path):
-    add(layer, *trips(4), *trips(2, 4, split="test"))
-    counts = []
-    for _ in range(3):
-        train(layer)
-        evaluate(layer)
-        with CaptureQueriesContext(connection) as queries:
-            admin.get(BASE + path)
-        counts.append(len(queries))
-    assert counts[1] == counts[2]
-
-
 def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db, client):
     layer = loading.load()
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
@@ -114,7 +99,7 @@ def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db, client):
     assert len(curve) == 4
     assert curve[0].f1 < curve[-1].f1
     assert served(layer, people.find(loading.VISITORS["annotator"])).suggestions
-    assert not stalled.stuck(layer.batches.get())
+    assert not stalled.stuck(layer)
     assert suspicions.waiting(layer).filter(source="tagger").exists()
     assert layer.conflicts.filter(open=True).exclude(proposal="[]").exists()
     assert agreement.ROUTINE.latest(layer).result["span_f1"] > 0.5

@@ -4,10 +4,9 @@ A question is most often a conflict. Any other source of them can use the screen
 `hands.Wish` with a `Hand` of cards whose `url` takes a decision.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -117,14 +116,14 @@ def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
     found = records.load(layer, task_ids, Part.ALL)
     settled = gold.of_tasks(layer, task_ids)
     names = names_in(reading for question in questions for reading in question.readings)
-    answers = cache(partial(_answers_to, layer))
+    answers = _answers_to(layer, {found[q.task_id].text[q.start : q.end] for q in questions})
     tokens = {pk: _index(record.tokens) for pk, record in found.items()}
     cards = []
     for question in questions:
         record = found[question.task_id]
         offered = {span for reading in question.readings for span in reading.spans}
         beside = [span for span in settled[question.task_id] if span not in offered]
-        earlier = answers(record.text[question.start : question.end])
+        earlier = answers[record.text[question.start : question.end]].most_common(4)
         cards.append(
             Card(
                 *(question.id, question.task_id, record.id or "", record.group, record.time),
@@ -203,16 +202,21 @@ def _marks(spans: Iterable[Span]) -> list[tuple[int, int, str | None]]:
     return [(span.start, span.end, span.label) for span in spans]
 
 
-def _answers_to(layer: Layer, phrase: str) -> list[tuple[tuple[Span, ...], int]]:
-    """How people have settled conflicts over a phrase, with offsets from its start."""
-    if len(phrase) >= PHRASE_LENGTH:
-        return []
-    latest = layer.conflicts.filter(open=False, phrase=phrase).order_by("-id")[:PRECEDENTS]
-    decided = Decision.objects.filter(conflict__in=latest, undone=False, bulk=False).order_by("id")
-    rows = decided.values_list("conflict_id", "conflict__start", "spans")
-    answers: Counter[tuple[Span, ...]] = Counter()
-    for start, packed in {pk: (start, packed) for pk, start, packed in rows}.values():
+def _answers_to(layer: Layer, phrases: Collection[str]) -> dict[str, Counter[tuple[Span, ...]]]:
+    """How people have settled conflicts over each phrase, with offsets from its start."""
+    closed = layer.conflicts.filter(open=False).order_by("-id")
+    decided = Decision.objects.filter(undone=False, bulk=False).values_list(
+        "id", "conflict_id", "conflict__phrase", "conflict__start", "spans"
+    )
+    parts = [
+        decided.filter(conflict__in=closed.filter(phrase=phrase)[:PRECEDENTS])
+        for phrase in phrases
+        if len(phrase) < PHRASE_LENGTH
+    ]
+    last = {pk: rest for _, pk, *rest in sorted(decided.none().union(*parts, all=True))}
+    answers: dict[str, Counter[tuple[Span, ...]]] = defaultdict(Counter)
+    for phrase, start, packed in last.values():
         spans = layer.label_set.unpack(packed)
         if all(start <= span.start and span.end <= start + len(phrase) for span in spans):
-            answers[moved(spans, -start)] += 1
-    return answers.most_common(4)
+            answers[phrase][moved(spans, -start)] += 1
+    return answers

@@ -3,12 +3,25 @@
 The work stays submitted, so its gold stands until someone changes a span.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Concat
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
@@ -18,6 +31,7 @@ from annotation.domain.identity import members
 from annotation.domain.setup import layers
 from annotation.domain.walking import chosen_ids
 from annotation.models import Annotation, Job, Label, Layer, Task, User
+from annotation.models.lookups import Joined
 
 
 class Sent(NamedTuple):
@@ -84,18 +98,24 @@ class Silence(NamedTuple):
 
 
 def silences(layer: Layer) -> list[Silence]:
-    listed = {pk for names in _listings(layer).values() for each in names for pk in each.split()}
-    alike: dict[object, list[Label]] = {}
-    for label in layer.label_set.active:
-        own = listed.intersection(map(str, layer.label_set.ids_of(label)))
-        if label.since or label.gaps or own:
-            key = label.id if own else (label.since, str(label.gaps), label.imported)
-            alike.setdefault(key, []).append(label)
-    queued = Exists(Annotation.objects.filter(task=OuterRef("id"), recheck__gt=0))
+    labels = layer.label_set
+    silent_in = defaultdict(list)
+    for past in _pasts(layer):
+        base_version, imported, listed, work, *_ = past
+        names = set(labels.unasked(base_version, imported=imported, listed=listed))
+        for each in set(work.split(",")) if work else ():
+            version, from_file, listed = each.split(":")
+            theirs = labels.unasked(int(version), imported=from_file == "1", listed=listed)
+            names.intersection_update(theirs)
+        for name in names:
+            silent_in[name].append(past)
+    alike = defaultdict(list)
+    for label in labels.active:
+        if label.name in silent_in:
+            alike[tuple(silent_in[label.name])].append(label)
     return [
-        Silence(labels, count, silent_on(labels[0]).filter(queued).count())
-        for labels in alike.values()
-        if (count := silent_on(labels[0]).count())
+        Silence(group, sum(n for *_, n in found), sum(n for *_, queued, n in found if queued))
+        for found, group in alike.items()
     ]
 
 
@@ -129,6 +149,26 @@ def declare_absent(*, labels: Sequence[Label], by: User | None = None) -> None:
 
 def _counted() -> QuerySet[Annotation]:
     return Annotation.objects.filter(state=Annotation.State.SUBMITTED, hidden_check=False)
+
+
+def _pasts(layer: Layer) -> QuerySet[Task, Any]:
+    """The finished tasks that may be silent, counted by all that `Record.unasked` follows from."""
+    active = layer.label_set.active
+    complete_from = max((max([e.since, *(end for _, end in e.gaps)]) for e in active), default=0)
+    finished = layer.tasks.filter(state=Task.State.DONE)
+    terms = ("version", Value(":"), Cast("imported", IntegerField()), Value(":"), "unasked")
+    work = _counted().filter(task=OuterRef("id"))
+    work = work.values_list(Joined(Concat(*terms, output_field=TextField())))
+    return (
+        finished.exclude(base_version__gte=complete_from, unasked="")
+        .annotate(
+            from_file=~Q(imported=""),
+            work=Case(When(imported="", then=Subquery(work))),
+            queued=Exists(Annotation.objects.filter(task=OuterRef("id"), recheck__gt=0)),
+        )
+        .values_list("base_version", "from_file", "unasked", "work", "queued")
+        .annotate(count=Count("*"))
+    )
 
 
 def _listings(layer: Layer) -> dict[QuerySet[Task] | QuerySet[Annotation], list[str]]:

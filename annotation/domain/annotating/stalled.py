@@ -1,5 +1,6 @@
 """Tasks that were skipped, and tasks that no annotator is left to take."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -24,37 +25,43 @@ def skipped(layer: Layer) -> QuerySet[Annotation]:
     return found.select_related("annotator", "task__document").order_by("-updated")
 
 
-def takers(batch: Batch) -> list[User]:
-    """Who is expected to work on the batch: its people, or the annotators, or else any member."""
-    project = batch.layer.project
-    present = members.with_access(project).order_by("username")
-    if batch.people.exists():
-        return list(present.filter(id__in=batch.people.all()))
-    annotators = project.memberships.filter(role=Role.ANNOTATOR)
-    return list(present.filter(id__in=annotators.values("user"))) or list(
-        present.filter(memberships__project=project)
-    )
+def takers(layer: Layer) -> dict[Batch, list[User]]:
+    """Who is expected to work on each batch: its people, or the annotators, or else any member."""
+    present = list(members.with_access(layer.project).order_by("username"))
+    roles = dict(layer.project.memberships.values_list("user", "role"))
+    anyone = [user for user in present if user.id in roles]
+    usual = [user for user in anyone if roles[user.id] == Role.ANNOTATOR] or anyone
+    return {
+        batch: [user for user in present if user in named] if named else usual
+        for batch in layer.batches.prefetch_related("people")
+        for named in [set(batch.people.all())]
+    }
 
 
-def stuck(batch: Batch) -> QuerySet[Task]:
-    """The tasks with a free place that all of the batch's takers have submitted or skipped."""
-    people = takers(batch)
-    free = Task.objects.filter(batch=batch, places__gt=0)
-    if not people:
-        return free
-    ended = Annotation.objects.filter(
-        Exists(free.filter(id=OuterRef("task"))),
-        annotator__in=people,
-        state__in=[Annotation.State.SUBMITTED, Annotation.State.SKIPPED],
-    )
-    by_all = ended.values("task").annotate(count=Count("id")).filter(count=len(people))
-    return Task.objects.filter(id__in=by_all.values("task"))
+def stuck(layer: Layer) -> QuerySet[Task]:
+    """The tasks with a free place that all of their batch's takers have submitted or skipped."""
+    teams = defaultdict(list)
+    for batch, people in takers(layer).items():
+        teams[frozenset(user.id for user in people)].append(batch.id)
+    found = []
+    for team, batch_ids in teams.items():
+        free = Task.objects.filter(batch__in=batch_ids, places__gt=0)
+        ended = Annotation.objects.filter(
+            Exists(free.filter(id=OuterRef("task"))),
+            annotator__in=list(team),
+            state__in=[Annotation.State.SUBMITTED, Annotation.State.SKIPPED],
+        )
+        by_all = ended.values("task").annotate(count=Count("id")).filter(count=len(team))
+        found.append(by_all.values("task") if team else free.values("id"))
+    return Task.objects.filter(id__in=found[0].union(*found[1:], all=True))
 
 
 def make_do(*, batch: Batch, by: User | None = None) -> int:
     """Let the stuck tasks that have any annotation go on with those, and give how many."""
     count = 0
-    for chunk in chosen_ids(stuck(batch).filter(submitted__gt=0), None, size=200):
+    for chunk in chosen_ids(
+        stuck(batch.layer).filter(batch=batch, submitted__gt=0), None, size=200
+    ):
         with transaction.atomic():
             short = Task.objects.filter(id__in=chunk, state=Task.State.OPEN, submitted__gt=0)
             count += short.update(wanted=F("submitted"))

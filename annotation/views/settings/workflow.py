@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
@@ -37,18 +38,16 @@ def stalled_tasks(request: PageRequest, layer: Layer) -> HttpResponse:
         count = stalled.hand_out_again(layer=layer, ids=ids, by=request.user)
         messages.success(request, f"Gave {counted(count, 'skipped document')} back.")
         return go_to(TAB, layer)
-    stuck = [
-        (batch, count, stalled.stuck(batch).filter(submitted__gt=0).count())
-        for batch in layer.batches.all()
-        if (count := stalled.stuck(batch).count())
-    ]
+    by_batch = stalled.stuck(layer).values_list("batch", "batch__name")
+    stuck = by_batch.annotate(Count("id"), annotated=Count("id", Q(submitted__gt=0)))
     skips = Paginator(stalled.skipped(layer), SKIPS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "settings/stalled.html", {"stuck": stuck, "skips": skips})
+    context = {"stuck": stuck.order_by("-batch__priority", "batch"), "skips": skips}
+    return render(request, "settings/stalled.html", context)
 
 
 @page(Role.ADMIN)
 def pilot(request: PageRequest, layer: Layer) -> HttpResponse:
-    everyone = [user.username for user in stalled.takers(layers.main_batch(layer))]
+    everyone = [user.username for user in stalled.takers(layer)[layers.main_batch(layer)]]
     form = PilotForm(request, layer, everyone)
     if form.is_valid():
         with form.refusals():

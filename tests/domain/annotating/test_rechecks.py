@@ -40,9 +40,11 @@ def exported(layer):
 
 
 def silent(layer):
-    """The query and the records must agree."""
+    """The queries and the records must agree."""
     found = sorted(rechecks.silent_on(drug(layer)).values_list("document__external_id", flat=True))
     assert found == sorted(each.id for each in records_of(layer) if "DRUG" in each.unasked)
+    counted = [each.documents for each in rechecks.silences(layer) if drug(layer) in each.labels]
+    assert sum(counted) == len(found)
     return found
 
 
