@@ -16,11 +16,16 @@ class Shape(NamedTuple):
     words: int = 60  # in each
     labels: int = 4
     annotators: int = 2  # of whom two take each document
+    pilot: int = 0  # documents at the start of the seed, which all the annotators take
     token_tags: bool = False
 
 
 SHAPES = {
     "short": Shape(),
+    "huge": Shape(documents=20, seed=20, words=100_000),
+    "labels": Shape(labels=300),
+    "annotators": Shape(annotators=50, pilot=100),
+    "tokens": Shape(documents=50_000, words=20, labels=17, token_tags=True),
 }
 
 RARE = "zeppelin"  # in every 100th document
@@ -57,9 +62,10 @@ def with_gold(shape: Shape, count: int) -> Iterator[Line]:
         spans, at = [], 0
         for place, word in enumerate(chosen):
             if is_name := place % 12 == 6:
-                word = chosen[place] = f"{words[-chance.randrange(NAMES)].title()}ia"
+                which = chance.randrange(NAMES)
+                word = chosen[place] = f"{words[-which].title()}ia"
             if is_name or shape.token_tags:
-                name = label(sum(word.encode()) % shape.labels)
+                name = label((which if is_name else sum(word.encode())) % shape.labels)
                 spans.append({"start": at, "end": at + len(word), "label": name})
             elif place % 20 == 19:
                 chosen[place] += "."
@@ -86,19 +92,21 @@ def with_work(shape: Shape, count: int) -> Iterator[Line]:
             yield line
             continue
         gold = line.pop("spans")
+        wanted = shape.annotators if number < shape.pilot else 2
         work = [
             {"annotator": annotator(each), "spans": gold, "seconds": chance.uniform(5, 60)}
-            for each in sorted(chance.sample(range(shape.annotators), 2))
+            for each in sorted(chance.sample(range(shape.annotators), wanted))
         ]
         if state in ("disputed", "decided"):
-            chance.choice(work)["spans"] = _misread(shape, gold, chance)
+            for each in chance.sample(work, wanted // 2):
+                each["spans"] = _misread(shape, gold, chance)
         if number % 200 < len(FATES):
             work[0]["note"] = "The scan is hard to read."
             work[0]["state"] = "skipped" if state == "begun" else "submitted"
         if state == "suggested":
             line["suggestions"] = gold
-        done = {"untouched": 0, "suggested": 0, "begun": 1}.get(state, 2)
-        yield line | {"wanted": 2, "annotations": work[:done]}
+        done = {"untouched": 0, "suggested": 0, "begun": 1}.get(state, wanted)
+        yield line | {"wanted": wanted, "annotations": work[:done]}
 
 
 def _misread(shape: Shape, gold: list[Line], chance: Random) -> list[Line]:
