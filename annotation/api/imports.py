@@ -1,10 +1,8 @@
 """Importing: sending files, previewing them, the job's report, and undoing it."""
 
 import io
-from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from django.http import FileResponse, Http404
@@ -13,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, from_text, query
+from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
@@ -24,8 +22,6 @@ from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
 from annotation.models import Job, Role, User
 from tagging.errors import InputError
-
-Options = TypeVar("Options", bound=ImportOptions)
 
 
 class UploadFields(msgspec.Struct):
@@ -123,14 +119,6 @@ class UndoImport(APIView):
         return accepted(undoing.new_job(imported=_import(request, id), by=by))
 
 
-def from_form(fields: Mapping[str, str], shape: type[Options]) -> Options:
-    """A form has no nested fields, so it names the column of each role as `columns.ROLE`."""
-    picked = {name: value for name, value in fields.items() if name.startswith("columns.")}
-    asked = from_text({name: fields[name] for name in fields if name not in picked}, shape)
-    columns = from_text({n.partition(".")[2]: value for n, value in picked.items()}, dict[str, str])
-    return msgspec.structs.replace(asked, columns=columns)
-
-
 def _import(request: Request, id: int) -> Job:
     job = access.job(request.user, id)
     if job.kind != imports.import_files.name:
@@ -144,10 +132,7 @@ def _files(request: Request) -> list[tuple[str, uploads.Content]]:
 
 
 def _asked(request: Request, user: User) -> tuple[list[Path], ImportOptions]:
-    is_form = hasattr(request.data, "dict")
-    asked = (
-        from_form(request.POST.dict(), ImportRequest) if is_form else body(request, ImportRequest)
-    )
+    asked = body(request, ImportRequest)
     files = _files(request) + ([uploads.pasted(asked.text)] if asked.text else [])
     if not (files or asked.upload):
         raise InputError(

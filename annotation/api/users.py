@@ -3,7 +3,6 @@
 from datetime import datetime
 
 import msgspec
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework.request import Request
@@ -14,6 +13,7 @@ from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.paging import Page, Paged, page_of
 from annotation.domain.identity import access, accounts, links, people
+from annotation.domain.identity.accounts import UserChange
 from annotation.models import User
 
 
@@ -25,18 +25,6 @@ class NewUser(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     password: str | None = None  # without one, make them a reset link
     admin: bool = False
-
-
-class UserChange(msgspec.Struct):
-    admin: bool | None = None
-    active: bool | None = None
-
-    @transaction.atomic
-    def apply(self, user: User, by: User) -> None:
-        if self.admin is not None:
-            accounts.set_admin(user=user, admin=self.admin, by=by)
-        if self.active is not None:
-            accounts.set_active(user=user, active=self.active, by=by)
 
 
 class UserView(msgspec.Struct):
@@ -83,7 +71,7 @@ class OneUser(APIView):
     def patch(self, request: Request, id: int) -> Response:
         """Deactivating keeps their work, ends their logins and tokens, and frees their leases."""
         by, user = access.require_admin(request.user), get_object_or_404(User, id=id)
-        body(request, UserChange).apply(user, by)
+        accounts.change(user=user, fields=body(request, UserChange), by=by)
         return Response(UserView.of(user))
 
 

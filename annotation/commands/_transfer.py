@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from annotation.commands._running import layer_option, say
 from tagging.errors import InputError
@@ -65,6 +64,7 @@ def options_from(chosen: Mapping[str, Any], default_format: Callable[[], str]) -
     """Options that do not go together are wrong usage."""
     from annotation.domain.browsing.filters import Filters
     from annotation.domain.exporting.selection import ExportOptions
+    from annotation.fields import convert
 
     given = {name: value for name, value in chosen.items() if value}
     try:
@@ -73,8 +73,8 @@ def options_from(chosen: Mapping[str, Any], default_format: Callable[[], str]) -
         if strange := given.get("filters", {}).keys() - set(Filters.__struct_encode_fields__):
             known = ", ".join(Filters.__struct_encode_fields__)
             raise InputError(f"“{min(strange)}” is no filter. The filters are: {known}.")
-        return msgspec.convert(given, ExportOptions, strict=False)
-    except (InputError, msgspec.ValidationError) as error:
+        return convert(given, ExportOptions, strict=False)
+    except InputError as error:
         raise click.UsageError(str(error)) from None
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 
-from annotation.api.bodies import LARGEST_NUMBER, NUL_REFUSED
 from annotation.api.errors import status_of
+from annotation.fields import LARGEST_NUMBER, NUL_REFUSED
 from annotation.site.middleware import Handler
 from annotation.views.errors import BODY_LIMIT, is_api, refusal
 from tagging import limits

@@ -7,16 +7,17 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.domain.identity import access, accounts, people
+from annotation.domain.identity import accounts, people
+from annotation.views.forms import Form
 from annotation.views.links import NewPasswordForm
 from annotation.views.navigation import MenuItem
+from annotation.views.pages import UserRequest
 from annotation.views.sessions import PasswordField
-from annotation.views.settings.tabs import Form
 from annotation.views.single_sign_on import connect_key
 
 
@@ -30,43 +31,43 @@ class TokenForm(Form):
 
 
 @login_required
-def account(request: HttpRequest) -> HttpResponse:
-    user, form = access.person(request.user), PasswordForm(request)
+def account(request: UserRequest) -> HttpResponse:
+    form = PasswordForm(request)
     if form.is_valid():
         given = form.cleaned_data
         with form.refusals():
-            accounts.change_password(user=user, current=given["current"], new=given["password"])
-            update_session_auth_hash(request, user)
+            accounts.change_password(
+                user=request.user, current=given["current"], new=given["password"]
+            )
+            update_session_auth_hash(request, request.user)
             messages.success(request, "Your password is changed, and your other logins have ended.")
             return redirect("account")
     return _show(request, password_form=form)
 
 
 @login_required
-def new_token(request: HttpRequest) -> HttpResponse:
+def new_token(request: UserRequest) -> HttpResponse:
     form = TokenForm(request)
     if form.is_valid():
         with form.refusals():
-            name = form.cleaned_data["name"]
-            token = people.new_token(user=access.person(request.user), name=name)
+            token = people.new_token(user=request.user, name=form.cleaned_data["name"])
             return _show(request, token=token)
     return _show(request, token_form=form)
 
 
 @login_required
 @require_POST
-def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
-    people.revoke_token(get_object_or_404(access.person(request.user).tokens, id=id))
+def revoke_token(request: UserRequest, id: int) -> HttpResponse:
+    people.revoke_token(get_object_or_404(request.user.tokens, id=id))
     messages.success(request, "The token is revoked.")
     return redirect("account")
 
 
-def _show(request: HttpRequest, **context: Any) -> HttpResponse:
-    user = access.person(request.user)
+def _show(request: UserRequest, **context: Any) -> HttpResponse:
     usual = {
         "password_form": PasswordForm(None),
         "token_form": TokenForm(None),
-        "tokens": user.tokens.order_by("-id"),
+        "tokens": request.user.tokens.order_by("-id"),
         "connect_key": settings.OIDC_ISSUER and connect_key(request),
     }
     return render(request, "people/account.html", usual | context)

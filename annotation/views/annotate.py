@@ -1,6 +1,5 @@
 """The Annotate screen, and an annotator's own history."""
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -8,9 +7,7 @@ from django.urls import path
 from annotation.domain.annotating import history, queue, workspace
 from annotation.domain.setup import guidelines
 from annotation.models import Layer, Role
-from annotation.views.pages import PageRequest, Screen, page
-
-PAGE_SIZE = 50
+from annotation.views.pages import PageRequest, Screen, page, paged
 
 
 @page(Role.ANNOTATOR)
@@ -33,8 +30,7 @@ def annotate(request: PageRequest, layer: Layer) -> HttpResponse:
 
 @page(Role.ANNOTATOR)
 def own_history(request: PageRequest, layer: Layer) -> HttpResponse:
-    rows = Paginator(history.own_work(layer, request.user), PAGE_SIZE)
-    shown = rows.get_page(request.GET.get("page"))
+    shown = paged(request, history.own_work(layer, request.user))
     context = {
         "page": shown,
         "works": history.listed(layer, list(shown)),

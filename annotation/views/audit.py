@@ -1,17 +1,15 @@
 """The Audit page."""
 
-from typing import Annotated
-
-import msgspec
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotation.api.bodies import LARGEST_NUMBER, from_text
-from annotation.domain.identity import access
 from annotation.domain.operating import audit
+from annotation.fields import query
+from annotation.models import Action
 from annotation.views.navigation import MenuItem
+from annotation.views.pages import UserRequest
 
 PAGE_SIZE = 100
 
@@ -19,29 +17,27 @@ PAGE_SIZE = 100
 class Asked(audit.AuditFilter, kw_only=True):
     """The log is too long to count, so a page begins before an id."""
 
-    before: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_NUMBER)] = 0
+    before: int = 0
 
 
 @login_required
-def every_action(request: HttpRequest) -> HttpResponse:
-    user, asked = access.person(request.user), from_text(request.GET.dict(), Asked)
-    rows = audit.actions_for(user, asked)
+def every_action(request: UserRequest) -> HttpResponse:
+    asked = query(request, Asked)
+    rows = audit.actions_for(request.user, asked)
     found = list((rows.filter(id__lt=asked.before) if asked.before else rows)[: PAGE_SIZE + 1])
     context = {
-        "rows": [
-            (
-                each,
-                each.verb.replace(":", " "),
-                {k: _words(v) for k, v in audit.details(each).items()},
-            )
-            for each in found[:PAGE_SIZE]
-        ],
+        "rows": [_row(action) for action in found[:PAGE_SIZE]],
         "older": found[PAGE_SIZE - 1].id if found[PAGE_SIZE:] else None,
         "asked": asked,
-        "projects": audit.projects_of(user),
+        "projects": audit.projects_of(request.user),
         "shown": list(audit.SHOWN),
     }
     return render(request, "jobs/audit.html", context)
+
+
+def _row(action: Action) -> tuple[Action, str, dict[str, str]]:
+    details = {key: _words(value) for key, value in audit.details(action).items()}
+    return action, action.verb.replace(":", " "), details
 
 
 def _words(value: object) -> str:

@@ -1,23 +1,22 @@
 """A bulk change, from its preview to its undo. Each stage is a job, and has that job's page."""
 
 import msgspec
-from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.api.bodies import from_text
 from annotation.domain.adjudicating import steps
 from annotation.domain.browsing import bulk_changes
 from annotation.domain.browsing.bulk_changes import BulkChange
 from annotation.domain.browsing.concordance import Occurrences
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.identity import access
+from annotation.fields import from_text
 from annotation.models import Job, Layer, Role
 from annotation.views.documents import address
+from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
-from tagging.errors import InputError
 
 # The form's field that says "to what", for each thing that needs one.
 TO = {"relabel": "to_label", "mark": "to_label", "trim": "words", "move": "to_batch"}
@@ -27,21 +26,19 @@ TO = {"relabel": "to_label", "mark": "to_label", "trim": "words", "move": "to_ba
 @require_POST
 def begin(request: PageRequest, layer: Layer) -> HttpResponse:
     """The result's filters are in the query string, and the form says what to do to which rows."""
-    form, query = request.POST, request.GET.dict()
+    form, filters = request.POST, request.GET.dict()
     in_concordance, do = "concordance" in form, form.get("do", "")
     ticked = ",".join(form.getlist("ticked"))
-    chosen = query | ({"at" if in_concordance else "ids": ticked} if ticked else {})
+    chosen = filters | ({"at" if in_concordance else "ids": ticked} if ticked else {})
     if in_concordance and ticked:
         chosen["ids"] = ",".join({each.partition(".")[0] for each in form.getlist("ticked")})
     if do == "export":
         return redirect(address("export", layer, chosen))
     to = form.get(TO[do], "") if do in TO else ""
-    try:
+    with refusals(request):
         fields = chosen | {"do": do, "to": to, "concordance": form.get("concordance", "")}
         return _start(request, from_text(fields, BulkChange), preview=True)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(address("concordance" if in_concordance else "documents", layer, query))
+    return redirect(address("concordance" if in_concordance else "documents", layer, filters))
 
 
 @page(Role.ADJUDICATOR)
@@ -55,11 +52,9 @@ def stage(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
         if step and not job.active:
             bulk_changes.carry_out(steps.undo_job(step=step, by=request.user))
         elif not made:
-            try:
+            with refusals(request):
                 fields = change.as_query() | {"reason": request.POST.get("reason", "")}
                 return _start(request, from_text(fields, BulkChange), preview=False)
-            except InputError as error:
-                messages.error(request, str(error))
         return go_to("bulk-change", layer, job.id)
     context = {
         "job": job,
@@ -88,9 +83,9 @@ def _undoing(layer: Layer, step_id: int) -> Job | None:
 def _result_of(layer: Layer, change: BulkChange) -> str:
     """The search or concordance that the change began from."""
     shape = Occurrences if change.concordance else Filters
-    query = msgspec.convert(msgspec.to_builtins(change), shape).as_query()
+    filters = msgspec.convert(msgspec.to_builtins(change), shape).as_query()
     return address(
-        "concordance" if change.concordance else "documents", layer, query, ids="", at=""
+        "concordance" if change.concordance else "documents", layer, filters, ids="", at=""
     )
 
 

@@ -8,17 +8,18 @@ from django.urls import path
 
 from annotation.domain.quality import checks
 from annotation.models import Layer, Role
+from annotation.views.forms import Form
 from annotation.views.pages import PageRequest, go_to, page
 
 USUAL = (0, 5, 10, 20, 50, 100)
 
 
-class RateForm(forms.Form):
+class RateForm(Form):
     one_in = forms.TypedChoiceField(label="How often", coerce=int)
 
     def __init__(self, request: PageRequest) -> None:
         now = request.layer.check_one_in
-        super().__init__(request.POST or None, initial={"one_in": now}, label_suffix="")
+        super().__init__(request, initial={"one_in": now})
         field = self.fields["one_in"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(n, f"One task in {n}" if n else "Off") for n in sorted({now, *USUAL})]

@@ -7,18 +7,18 @@ from typing import Annotated, Any, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs
 from annotation.domain.browsing import concordance, scanning, search
 from annotation.domain.browsing.concordance import Occurrences, Place
 from annotation.domain.browsing.filters import NO_SPLIT, Filters
 from annotation.domain.importing import imports
 from annotation.domain.quality import progress
+from annotation.fields import from_text
 from annotation.models import Job, Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page
 from tagging.errors import InputError
@@ -71,10 +71,7 @@ def occurrences(request: PageRequest, layer: Layer) -> HttpResponse:
 @page(Role.ADJUDICATOR)
 @require_POST
 def count_readings(request: PageRequest, layer: Layer) -> HttpResponse:
-    try:
-        asked = from_text(request.GET.dict(), Occurrences)
-    except InputError:
-        raise Http404 from None
+    asked = from_text(request.GET.dict(), Occurrences)
     params = msgspec.to_builtins(asked)
     job = jobs.start(concordance.count_readings.new(layer=layer, by=request.user, params=params))
     return redirect(address("concordance", layer, asked.as_query(), job=job.id))

@@ -9,14 +9,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs
 from annotation.domain.taggers import evaluation, systems, versions
 from annotation.domain.taggers.evaluation import EvaluationOptions
+from annotation.fields import posted
 from annotation.models import Job, Layer, Role, TaggerVersion
 from annotation.views.exports import task_ids
+from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
-from annotation.views.taggers import refusals_shown
 from tagging.taggers import TAGGERS
 
 MATRIX = 18  # labels, the most confused
@@ -34,9 +34,8 @@ SPLITS = {
 def listing(request: PageRequest, layer: Layer) -> HttpResponse:
     asked = request.POST if request.method == "POST" else request.GET
     if request.method == "POST":
-        with refusals_shown(request):
-            names = EvaluationOptions.__struct_fields__
-            chosen = from_text({name: asked.get(name, "") for name in names}, EvaluationOptions)
+        with refusals(request):
+            chosen = posted(request, EvaluationOptions)
             job = jobs.start(evaluation.new_job(layer=layer, chosen=chosen, by=request.user))
             return go_to("evaluation", layer, job.id)
     has_test = layer.project.documents.filter(split="test").exists()

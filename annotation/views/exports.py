@@ -4,26 +4,30 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
+import msgspec
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from msgspec.structs import replace
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.exporting import exports, releases, splits
 from annotation.domain.exporting.selection import ExportOptions
+from annotation.fields import from_text, query
 from annotation.models import Annotation, Job, Layer, Role, Task, User
-from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page
+from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page, paged
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 from tagging.schemes import SCHEMES
 
 SPLITS = ("train", "dev", "test")
 OWN_FIELDS = set(ExportOptions.__struct_fields__) - {"layer", "filters"}
+
+
+class Following(msgspec.Struct):
+    follow: int = 0  # the check whose progress the page asks for
 
 
 @page(Role.ADMIN)
@@ -35,8 +39,8 @@ def choose(request: PageRequest, layer: Layer) -> HttpResponse:
         del filtered["split"]
     format = FORMATS[fields["format"]]
     context: dict[str, Any] = {"fields": fields, "format": format}
-    if is_fragment(request) and (followed := sent.get("follow", "")).isdecimal():
-        job = exports.checks(layer, request.user).filter(id=followed[:18]).first()
+    if is_fragment(request) and (followed := query(request, Following).follow):
+        job = exports.checks(layer, request.user).filter(id=followed).first()
         context |= {"job": job, **outcome(request, layer, (job and job.result) or {})}
         return render(request, "exports/check.html", context)
     try:
@@ -106,7 +110,7 @@ def exported(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 def outcome(request: PageRequest, layer: Layer, report: Mapping[str, Any]) -> dict[str, Any]:
     """What `exports/remarks.html` and `exports/outcome.html` show of a report."""
     remarks = [(what, each) for what in ("rejected", "adjusted") for each in report.get(what, ())]
-    shown = Paginator(remarks, 20).get_page(request.GET.get("page"))
+    shown = paged(request, remarks, 20)
     tasks = task_ids(layer, [remark["id"] for _, remark in shown])
     waiting = report.get("waiting", {})
     return {

@@ -3,21 +3,20 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
-from annotation.api.imports import from_form
 from annotation.domain.background import jobs
 from annotation.domain.importing import imports, undoing, uploads
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
+from annotation.fields import from_text
 from annotation.models import Job, Layer, Role, Task
-from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page
+from annotation.views.forms import refusals
+from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page, paged
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 
@@ -40,7 +39,7 @@ def start(request: PageRequest, layer: Layer) -> HttpResponse:
             return go_to("import-preview", layer, upload)
         except InputError as refusal:
             error = str(refusal)
-    past = Paginator(imports.history(layer.project), 15).get_page(request.GET.get("page"))
+    past = paged(request, imports.history(layer.project), 15)
     titles = [each.title for each in FORMATS.values() if each.reads]
     return render(request, "imports/start.html", {"past": past, "formats": titles, "error": error})
 
@@ -49,7 +48,6 @@ def start(request: PageRequest, layer: Layer) -> HttpResponse:
 def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
     paths = uploads.paths_of(upload, request.user)
     fields = (request.POST or request.GET).dict()
-    fields.pop("csrfmiddlewaretoken", None)
     context: dict[str, Any] = {
         "files": [each.name for each in paths],
         "fields": fields,
@@ -58,7 +56,7 @@ def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
         "layers": layer.project.layers.all(),
     }
     try:
-        options = from_form(fields, ImportOptions)
+        options = from_text(fields, ImportOptions)
         found, drawn = preview(
             layer.project, paths, replace(options, layer=options.layer or layer.name)
         )
@@ -94,7 +92,7 @@ def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
         "imported": job,
         "next": None if job.params.get("undone") else _next_step(into.first()),
         "undo": undo.order_by("id").last(),
-        "remarks": Paginator(list(imports.remarks(job)), 50).get_page(request.GET.get("page")),
+        "remarks": paged(request, list(imports.remarks(job))),
         "upload": uploads.holding(job.params["paths"], request.user),
         "into": into,
         "kept": list((job.result or {}).get("kept", {}).items()),
@@ -125,10 +123,8 @@ def _as_fields(options: dict[str, Any]) -> dict[str, Any]:
 @require_POST
 def undo(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     job = get_object_or_404(imports.history(layer.project), id=id)
-    try:
+    with refusals(request):
         jobs.start(undoing.new_job(imported=job, by=request.user))
-    except InputError as error:
-        messages.error(request, str(error))
     return go_to("import-report", layer, id)
 
 

@@ -1,40 +1,37 @@
 """The Jobs page, one job, and a job's progress as a fragment that reloads its page at the end."""
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs, retrying
 from annotation.domain.identity import access
 from annotation.domain.operating import audit, erasing
+from annotation.fields import query
 from annotation.models import Job
 from annotation.views.navigation import MenuItem
-from annotation.views.pages import is_fragment
-
-PAGE_SIZE = 50
+from annotation.views.pages import UserRequest, is_fragment, paged
 
 
 @login_required
-def every_job(request: HttpRequest) -> HttpResponse:
-    user, asked = access.person(request.user), from_text(request.GET.dict(), audit.JobFilter)
-    page = Paginator(audit.jobs_for(user, asked), PAGE_SIZE).get_page(request.GET.get("page"))
+def every_job(request: UserRequest) -> HttpResponse:
+    asked = query(request, audit.JobFilter)
+    page = paged(request, audit.jobs_for(request.user, asked))
     context = {
         "page": page,
         "rows": [(job, retrying.is_offered(job)) for job in page],
         "any_active": any(job.active for job in page),
         "asked": asked,
-        "projects": audit.projects_of(user),
+        "projects": audit.projects_of(request.user),
         "states": Job.State.values,
     }
     return render(request, f"jobs/{'rows' if is_fragment(request) else 'list'}.html", context)
 
 
 @login_required
-def one_job(request: HttpRequest, id: int) -> HttpResponse:
+def one_job(request: UserRequest, id: int) -> HttpResponse:
     job = access.job(request.user, id)
     erases = job.kind in (erasing.erase_document.name, erasing.delete_project.name)
     context = {"job": job, "erases": erases, "can_retry": retrying.is_offered(job)}
@@ -43,13 +40,13 @@ def one_job(request: HttpRequest, id: int) -> HttpResponse:
 
 @login_required
 @require_POST
-def retry(request: HttpRequest, id: int) -> HttpResponse:
-    retrying.retry(job=access.job(request.user, id), by=access.person(request.user))
+def retry(request: UserRequest, id: int) -> HttpResponse:
+    retrying.retry(job=access.job(request.user, id), by=request.user)
     return redirect("job", id)
 
 
 @login_required
-def progress(request: HttpRequest, id: int) -> HttpResponse:
+def progress(request: UserRequest, id: int) -> HttpResponse:
     job = access.job(request.user, id)
     if request.method == "POST":
         jobs.cancel(job)

@@ -8,8 +8,8 @@ from django.urls import path, reverse
 
 from annotation.domain.identity import access, links
 from annotation.models import Link, Role
+from annotation.views.forms import Form
 from annotation.views.sessions import NameField, PasswordField, let_in
-from annotation.views.settings.tabs import Form
 
 
 class NewPasswordForm(Form):

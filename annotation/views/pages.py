@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -17,10 +18,15 @@ from annotation.models import Layer, Role, User
 View = Callable[..., HttpResponseBase]
 
 
-class PageRequest(HttpRequest):
-    """A request that `page` has let in."""
+class UserRequest(HttpRequest):
+    """A request that `login_required` has let in."""
 
     user: User
+
+
+class PageRequest(UserRequest):
+    """A request that `page` has let in."""
+
     layer: Layer
     role: Role
 
@@ -69,3 +75,8 @@ def go_to(name: str, layer: Layer, *more: Any) -> HttpResponse:
 def is_fragment(request: HttpRequest) -> bool:
     """Whether htmx asks for a part of the page."""
     return request.headers.get("HX-Request") == "true"
+
+
+def paged(request: HttpRequest, rows: Any, size: int = 50) -> Page[Any]:
+    """The page that the address asks for, as `pagination.html` takes it."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -6,16 +6,15 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotation.api.bodies import from_text
 from annotation.domain.background.routines import Routine
 from annotation.domain.quality import agreement, annotators, examples
+from annotation.fields import query
 from annotation.models import Layer, Role
-from annotation.views.pages import PageRequest, Screen, is_fragment, page
+from annotation.views.pages import PageRequest, Screen, is_fragment, page, paged
 
 ROWS = 25  # of a paged table
 FEW = 6  # rows of a summary
@@ -58,7 +57,7 @@ def by_label(request: PageRequest, layer: Layer) -> HttpResponse:
         names = {row["name"] for row in labels}
         confused = [cell for cell in _confused(report) if names & {cell["a"], cell["b"]}]
         return {
-            "page": Paginator(labels, ROWS).get_page(request.GET.get("page")),
+            "page": paged(request, labels, ROWS),
             "confused": confused[:ROWS],
             "matrix": _label_matrix(report, confused, labels),
         }
@@ -75,7 +74,7 @@ def by_pair(request: PageRequest, layer: Layer) -> HttpResponse:
         pairs.sort(key=_lowest_first if lowest else lambda pair: -pair["documents"])
         return {
             "people": people,
-            "page": Paginator(pairs, ROWS).get_page(request.GET.get("page")),
+            "page": paged(request, pairs, ROWS),
             "matrix": _pair_matrix(report["pairs"], people) if 2 < len(people) <= SIDE else None,
         }
 
@@ -92,7 +91,7 @@ def by_annotator(request: PageRequest, layer: Layer) -> HttpResponse:
         elif order != "name":
             people.sort(key=lambda each: -each["submitted"])
         return {
-            "page": Paginator(people, 2 * ROWS).get_page(request.GET.get("page")),
+            "page": paged(request, people, 2 * ROWS),
             "checked": any(each["checks"]["documents"] for each in people),
             "timed": any(each["pace"]["hours"] for each in people),
         }
@@ -139,8 +138,8 @@ def examples_page(
     **context: Any,
 ) -> HttpResponse:
     """The first page of some examples or, for htmx, the next."""
-    asked = from_text(request.GET.dict(), shape)
-    above = from_text(request.GET.dict(), _Above).shown
+    asked = query(request, shape)
+    above = query(request, _Above).shown
     found = find(request.layer, asked)
     # The page goes on asking by itself until it has another pageful to show.
     shown = above + len(found.results)

@@ -1,6 +1,5 @@
 """The Export screen's releases."""
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -9,7 +8,7 @@ from annotation.domain.exporting import releases
 from annotation.domain.exporting.card import BASES, CHANGES
 from annotation.models import Layer, Role
 from annotation.views.exports import outcome
-from annotation.views.pages import PageRequest, page
+from annotation.views.pages import PageRequest, page, paged
 from tagging.errors import InputError
 
 
@@ -18,7 +17,7 @@ def listing(request: PageRequest, layer: Layer) -> HttpResponse:
     found = layer.releases.select_related("by").order_by("-id")
     making = layer.jobs.filter(kind=releases.make_release.name).defer("result").order_by("id")
     context = {
-        "releases": Paginator(found, 20).get_page(request.GET.get("page")),
+        "releases": paged(request, found, 20),
         "job": making.last(),
     }
     return render(request, "exports/releases.html", context)

@@ -14,7 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotation.domain.identity import logins, people
 from annotation.models import User
-from annotation.views.settings.tabs import Form
+from annotation.views.forms import Form
 from tagging import limits
 
 BROWSER_KNOWN_FOR = timedelta(days=365)

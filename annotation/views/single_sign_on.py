@@ -14,8 +14,8 @@ from django.urls import path, reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotation.domain.identity import access, identities
+from annotation.views.forms import refusals
 from annotation.views.sessions import let_in, wanted_next
-from annotation.views.settings.tabs import refusals
 from tagging.errors import InputError
 
 logger = logging.getLogger(__name__)

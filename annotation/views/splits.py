@@ -2,20 +2,19 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs
 from annotation.domain.exporting import leaks, splits
 from annotation.domain.exporting.splits import SplitOptions
+from annotation.fields import posted
 from annotation.models import Layer, Role
 from annotation.views.exports import task_ids
+from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
-from tagging.errors import InputError
 
 EXAMPLES = 15
 
@@ -24,12 +23,9 @@ EXAMPLES = 15
 def show(request: PageRequest, layer: Layer) -> HttpResponse:
     project = layer.project
     if request.method == "POST":
-        fields = {name: request.POST.get(name, "") for name in SplitOptions.__struct_fields__}
-        try:
-            options = from_text(fields, SplitOptions)
+        with refusals(request):
+            options = posted(request, SplitOptions)
             jobs.start(splits.new_job(project=project, options=options, by=request.user))
-        except InputError as error:
-            messages.error(request, str(error))
         return go_to("splits", layer)
     counts, made = splits.counts(project), splits.last_made(project)
     latest, running = leaks.reports(layer)

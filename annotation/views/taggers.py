@@ -1,27 +1,24 @@
 """The Taggers screen: the versions, the loop, training and pre-tagging."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 from zlib import crc32
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 from msgspec.structs import replace
 
-from annotation.api.bodies import from_text
 from annotation.domain import actions
 from annotation.domain.background import jobs
-from annotation.domain.errors import Clash
 from annotation.domain.quality import crosschecks
 from annotation.domain.taggers import loop, options, pretagging, training, versions
+from annotation.fields import from_text
 from annotation.models import Job, Layer, Role, TaggerVersion
 from annotation.models.packing import to_json
-from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page
+from annotation.views.forms import refusals
+from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page, paged
 from tagging.errors import InputError
 from tagging.taggers import TAGGERS
 
@@ -34,14 +31,6 @@ tagger = load("{name}.zip")
 print(tagger.tag_text("Any text at all."))"""
 
 
-@contextmanager
-def refusals_shown(request: PageRequest) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, Clash) as error:
-        messages.error(request, str(error))
-
-
 @page(Role.ADMIN)
 def show(request: PageRequest, layer: Layer) -> HttpResponse:
     routines = [each.latest(layer) for each in (loop.RETRAINING, loop.PRETAGGING)]
@@ -52,13 +41,14 @@ def show(request: PageRequest, layer: Layer) -> HttpResponse:
     stamp = str(crc32(repr((actions.last_change(layer), newest, states)).encode()))
     if request.GET.get("stamp") == stamp and is_fragment(request):
         return HttpResponse(status=204)
+    chosen = loop.of_layer(layer)
     context: dict[str, Any] = {
         "stamp": stamp,
         "job": job,
-        "page": Paginator(versions.of_layer(layer), PAGE).get_page(request.GET.get("page")),
+        "page": paged(request, versions.of_layer(layer), PAGE),
         "used": versions.in_use(layer),
         "curve": versions.curve(layer),
-        "loop": (chosen := loop.of_layer(layer)),
+        "loop": chosen,
         "status": _status(layer, chosen.on, routines),
         "failed": [each for each in routines if each and each.state == Job.State.FAILED],
     }
@@ -88,7 +78,7 @@ def _status(layer: Layer, on: bool, routines: list[Job | None]) -> str:
 @page(Role.ADMIN)
 @require_POST
 def train(request: PageRequest, layer: Layer) -> HttpResponse:
-    with refusals_shown(request):
+    with refusals(request):
         name = request.POST.get("tagger", "")
         # The form sends the fields of every tagger, of which only the chosen one's were shown.
         own = {"rules": ("patterns", "label"), "encoder": ("model",), "hub": ("model", "map")}
@@ -105,7 +95,8 @@ def train(request: PageRequest, layer: Layer) -> HttpResponse:
 @page(Role.ADMIN)
 @require_POST
 def pretag(request: PageRequest, layer: Layer) -> HttpResponse:
-    jobs.start(pretagging.new_job(layer=layer, by=request.user))
+    with refusals(request):
+        jobs.start(pretagging.new_job(layer=layer, by=request.user))
     return go_to("taggers", layer)
 
 
@@ -119,7 +110,7 @@ def check_gold(request: PageRequest, layer: Layer) -> HttpResponse:
 @page(Role.ADMIN)
 @require_POST
 def change_loop(request: PageRequest, layer: Layer) -> HttpResponse:
-    with refusals_shown(request):
+    with refusals(request):
         fields = loop.LoopFields(on="on" in request.POST, tagger=request.POST.get("tagger", ""))
         loop.change(layer=layer, fields=fields, by=request.user)
         messages.success(request, "The loop's settings are saved.")
@@ -153,7 +144,7 @@ def one(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
 @page(Role.ADMIN)
 @require_POST
 def use(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
-    with refusals_shown(request):
+    with refusals(request):
         versions.use(version=get_object_or_404(layer.taggers, name=name), by=request.user)
     return go_to("taggers", layer)
 
@@ -161,7 +152,7 @@ def use(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
 @page(Role.ADMIN)
 @require_POST
 def remove(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
-    with refusals_shown(request):
+    with refusals(request):
         versions.remove_files(version=get_object_or_404(layer.taggers, name=name), by=request.user)
     return go_to("taggers", layer)
 
@@ -170,7 +161,8 @@ def remove(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
 @require_POST
 def try_text(request: PageRequest, layer: Layer, name: str) -> HttpResponse:
     version = get_object_or_404(versions.of_layer(layer), name=name)
-    context: dict[str, Any] = {"text": (text := request.POST.get("text", ""))}
+    text = request.POST.get("text", "")
+    context: dict[str, Any] = {"text": text}
     try:
         context["spans"] = versions.tag_text(version, text)
     except InputError as error:

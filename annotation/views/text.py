@@ -3,18 +3,19 @@
 from typing import Any
 
 import msgspec
-from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
+from msgspec.structs import replace
 
-from annotation.api.bodies import from_text
 from annotation.domain.background import jobs
 from annotation.domain.text import playground, retokenizing, token_edits
 from annotation.domain.text.playground import LONGEST_SAMPLE, Sample, VocabularySize
 from annotation.domain.text.retokenizing import TextChange
+from annotation.fields import from_text, posted
 from annotation.models import Job, Layer, Role, Vocabulary
+from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, Screen, go_to, page
 from tagging.errors import InputError
 from tagging.text.segmentation import STEPS, TOKENIZERS
@@ -41,13 +42,9 @@ def try_text(request: PageRequest, layer: Layer) -> HttpResponse:
 def versions(request: PageRequest, layer: Layer) -> HttpResponse:
     project = layer.project
     if request.method == "POST":
-        try:
-            job = retokenizing.new_job(
-                project=project, change=_change(request.POST), by=request.user
-            )
-            jobs.start(job)
-        except InputError as error:
-            messages.error(request, str(error))
+        with refusals(request):
+            change = _change(request.POST)
+            jobs.start(retokenizing.new_job(project=project, change=change, by=request.user))
         return go_to("text-versions", layer)
     latest = _latest(layer, retokenizing.retokenize)
     previewed = latest and latest.params.get("dry_run")
@@ -73,13 +70,11 @@ def look_again(request: PageRequest, layer: Layer) -> HttpResponse:
 def vocabulary(request: PageRequest, layer: Layer) -> HttpResponse:
     project = layer.project
     if request.method == "POST":
-        try:
-            params = {"size": from_text(request.POST.dict(), VocabularySize).size}
+        with refusals(request):
+            params = {"size": posted(request, VocabularySize).size}
             jobs.start(
                 playground.learn_vocabulary.new(project=project, by=request.user, params=params)
             )
-        except InputError as error:
-            messages.error(request, str(error))
         return go_to("text-vocabulary", layer)
     learned = Vocabulary.objects.filter(project=project).first()
     merges = playground.merges(learned) if learned else []
@@ -94,8 +89,8 @@ def vocabulary(request: PageRequest, layer: Layer) -> HttpResponse:
 
 def _change(form: QueryDict) -> TextChange:
     dry_run = "apply" not in form
-    if (version := form.get("version", "")).isdecimal():
-        return TextChange(version=int(version), dry_run=dry_run)
+    if version := form.get("version"):
+        return replace(from_text({"version": version}, TextChange), dry_run=dry_run)
     return TextChange(
         normalize=form.getlist("normalize"),
         tokenizer=form.get("tokenizer"),

@@ -4,16 +4,15 @@ from bisect import bisect_left
 from typing import Any
 
 import msgspec
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotation.api.bodies import from_text
 from annotation.domain.text import token_edits
 from annotation.domain.text.token_edits import TokenEdit
+from annotation.fields import from_text, posted
 from annotation.models import Layer, Role
-from annotation.views.pages import PageRequest, page
+from annotation.views.pages import PageRequest, page, paged
 from tagging.errors import InputError
 from tagging.text import graphemes
 from tagging.text.segmentation import Segments
@@ -34,12 +33,12 @@ def correct(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     try:
         at = from_text((request.POST or request.GET).dict(), Place).at
         if request.method == "POST":
-            edit = from_text(request.POST.dict(), TokenEdit)
+            edit = posted(request, TokenEdit)
             token_edits.correct(document=document, edit=edit, by=request.user)
     except InputError as error:
         context["error"] = error
     found = token_edits.segments_of(document)
-    shown = Paginator(found.tokens, TOKENS_A_PAGE).get_page(request.GET.get("page"))
+    shown = paged(request, found.tokens, TOKENS_A_PAGE)
     starts = {start for start, _ in found.sentences}
     sentences: list[list[tuple[int, str]]] = []
     for start, end in shown:

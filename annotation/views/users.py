@@ -3,19 +3,17 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
-from annotation.api.bodies import from_text
-from annotation.api.users import UserChange, UsersQuery
 from annotation.domain.identity import access, accounts, links
+from annotation.domain.identity.accounts import UserChange
+from annotation.fields import posted
 from annotation.models import User
+from annotation.views.forms import refusals
 from annotation.views.navigation import MenuItem
-from annotation.views.settings.tabs import refusals
-
-PAGE_SIZE = 50
+from annotation.views.pages import paged
 
 
 @login_required
@@ -31,15 +29,16 @@ def change(request: HttpRequest, id: int) -> HttpResponse:
         if "reset" in request.POST:
             made = links.for_reset(user=user, by=by)
             return _show(request, reset=made.link, url=made.url(request.build_absolute_uri("/")))
-        from_text(request.POST.dict(), UserChange).apply(user, by)
+        accounts.change(user=user, fields=posted(request, UserChange), by=by)
     return redirect(reverse("users", query=request.GET))
 
 
 def _show(request: HttpRequest, **context: Any) -> HttpResponse:
-    asked = from_text(request.GET.dict(), UsersQuery)
-    found = accounts.everyone(asked.q).prefetch_related("memberships__project")
-    page = Paginator(found, PAGE_SIZE).get_page(asked.page)
-    return render(request, "people/users.html", {"page": page, "q": asked.q} | context)
+    part = request.GET.get("q", "")
+    found = accounts.everyone(part).prefetch_related("memberships__project")
+    return render(
+        request, "people/users.html", {"page": paged(request, found), "q": part} | context
+    )
 
 
 urlpatterns = [

@@ -72,7 +72,7 @@ def test_a_page_refuses_the_same_in_words(root):
     assert page.post("/login/", CONTENT_LENGTH="32000001").status_code == 413
     page.force_login(root)
     assert "NUL" in page.get("/users/?q=%00").text
-    assert "Expected `int`" in page.get("/users/?page=x").text
+    assert "Expected `int`" in page.get("/audit/?before=x").text
     assert page.get(f"/p/notes/entities/documents/{HUGE}/").status_code == 404
     assert "out of date" in page.post("/account/tokens/", {"name": "forged"}).text
     assert page.post("/api/v1/account/tokens").json()["code"] == "forbidden"

@@ -1,5 +1,6 @@
 """Changing an account: its password, its rights, and whether it may be used at all."""
 
+import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -7,6 +8,19 @@ from annotation.domain.actions import log
 from annotation.domain.identity import logins, members, people
 from annotation.models import Link, User
 from tagging.errors import InputError
+
+
+class UserChange(msgspec.Struct, forbid_unknown_fields=True):
+    admin: bool | None = None
+    active: bool | None = None
+
+
+@transaction.atomic
+def change(*, user: User, fields: UserChange, by: User) -> None:
+    if fields.admin is not None:
+        set_admin(user=user, admin=fields.admin, by=by)
+    if fields.active is not None:
+        set_active(user=user, active=fields.active, by=by)
 
 
 def everyone(name_holds: str = "") -> QuerySet[User]:

@@ -1,13 +1,13 @@
 """The forms that describe batches."""
 
-from typing import Any
-
 from django import forms
+from django.http import HttpRequest
 
 from annotation.domain.annotating import batches
 from annotation.domain.annotating.batches import BatchFields
+from annotation.fields import convert
 from annotation.models import Batch, Layer
-from annotation.views.settings.tabs import Form, PercentField, fields_as
+from annotation.views.forms import Form, PercentField
 from tagging import limits
 
 
@@ -52,7 +52,7 @@ class BatchForm(Form):
     suggestions = forms.BooleanField(label="Show suggestions", required=False)
     paused = forms.BooleanField(label="Paused", required=False)
 
-    def __init__(self, request: Any, batch: Batch) -> None:
+    def __init__(self, request: HttpRequest, batch: Batch) -> None:
         super().__init__(request, initial=vars(batch))
         listed = [user.username for user in batch.people.all()] if batch.pk else []
         self.fields["people"] = _people(
@@ -62,7 +62,7 @@ class BatchForm(Form):
             del self.fields["take"]
 
     def given(self) -> BatchFields:
-        return fields_as(BatchFields, {k: v for k, v in self.cleaned_data.items() if k != "take"})
+        return convert({k: v for k, v in self.cleaned_data.items() if k != "take"}, BatchFields)
 
 
 class PilotForm(Form):
@@ -79,7 +79,7 @@ class PilotForm(Form):
         help_text="The main batch goes on with one annotator a document, and two for this share.",
     )
 
-    def __init__(self, request: Any, layer: Layer, everyone: list[str]) -> None:
+    def __init__(self, request: HttpRequest, layer: Layer, everyone: list[str]) -> None:
         super().__init__(request)
         self.fields["people"] = _people(layer, everyone, "Each of them annotates all of the pilot.")
         self.order_fields(["people"])

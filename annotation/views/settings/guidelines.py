@@ -1,5 +1,6 @@
 """The Guidelines tab."""
 
+import msgspec
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -7,12 +8,18 @@ from django.views.decorators.http import require_POST
 
 from annotation.domain.errors import Clash
 from annotation.domain.setup import guidelines
+from annotation.fields import query
 from annotation.models import Layer, Role
+from annotation.views.forms import Form, area
 from annotation.views.pages import PageRequest, go_to, page
-from annotation.views.settings.tabs import Form, area, show
+from annotation.views.settings.tabs import show
 
 HINT = "# What to mark\n\n- Mark the whole name, without titles.\n- If you cannot tell, press U."
 HISTORY = 50  # changes shown
+
+
+class Opened(msgspec.Struct):
+    version: int | None = None
 
 
 class GuidelinesForm(Form):
@@ -23,8 +30,7 @@ class GuidelinesForm(Form):
 @page(Role.ADMIN)
 def edit(request: PageRequest, layer: Layer) -> HttpResponse:
     newest = guidelines.current(layer)
-    asked = request.GET.get("version", "")[:9]
-    shown = (guidelines.current(layer, int(asked)) if asked.isdecimal() else None) or newest
+    shown = guidelines.current(layer, query(request, Opened).version) or newest
     initial = {"text": shown.text if shown else "", "based_on": newest.version if newest else 0}
     form = GuidelinesForm(request, initial=initial)
     theirs = None

@@ -3,11 +3,13 @@
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 
 from annotation.domain.setup import label_fields
 from annotation.domain.setup.label_fields import COLORS, LabelFields
+from annotation.fields import convert
 from annotation.models import Label, Layer
-from annotation.views.settings.tabs import Form, area, fields_as
+from annotation.views.forms import Form, area
 
 KINDS = [(kind, kind) for kind in Label.ValueKind.values]
 
@@ -25,7 +27,7 @@ class AddLabelsForm(Form):
     labels = typed_labels("Names", rows=5)
     preset = forms.ChoiceField(label="Or a preset", required=False)
 
-    def __init__(self, request: Any, layer: Layer) -> None:
+    def __init__(self, request: HttpRequest, layer: Layer) -> None:
         super().__init__(request)
         self.kind = layer.kind
         fitting = [
@@ -74,7 +76,7 @@ class LabelForm(Form):
     )
     choices = ListField(help_text="One a line.")
 
-    def __init__(self, request: Any, label: Label) -> None:
+    def __init__(self, request: HttpRequest, label: Label) -> None:
         super().__init__(request, initial=vars(label))
         rows: list[dict[str, Any]] = [*label.attributes, {}]  # the empty one adds an attribute
         self.attributes = [
@@ -89,8 +91,8 @@ class LabelForm(Form):
         rows = [row.cleaned_data for row in self.attributes]
         attributes = [row | {"default": row["default"] or None} for row in rows if row["name"]]
         description = self.cleaned_data["description"].replace("\r\n", "\n")
-        return fields_as(
-            LabelFields, self.cleaned_data | {"attributes": attributes, "description": description}
+        return convert(
+            self.cleaned_data | {"attributes": attributes, "description": description}, LabelFields
         )
 
 

@@ -1,19 +1,26 @@
 """The Labels tab."""
 
+import msgspec
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from annotation.domain.annotating import rechecks
 from annotation.domain.setup import label_uses, labels, merging
+from annotation.fields import posted
 from annotation.models import Job, Label, Layer, Role, User
+from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import AddLabelsForm, LabelForm
-from annotation.views.settings.tabs import refusals, show
+from annotation.views.settings.tabs import show
 from annotation.wording import counted
 from tagging.errors import InputError
 from tagging.spans import shorten
+
+
+class Target(msgspec.Struct):
+    into: int = 0  # the label to merge into
 
 
 @page(Role.ADMIN)
@@ -24,7 +31,9 @@ def every_label(request: PageRequest, layer: Layer) -> HttpResponse:
             if not (new := form.new()):
                 raise InputError("Type a name, or choose a preset.")
             made = {label.name for label in labels.add(layer=layer, new=new, by=request.user)}
-            known = ", ".join(dict.fromkeys(e.name or "" for e in new if e.name not in made))
+            known = ", ".join(
+                dict.fromkeys(each.name or "" for each in new if each.name not in made)
+            )
             also = f" The layer already has {known}." if known else ""
             messages.success(request, f"Added {counted(len(made), 'label')}.{also}")
             return go_to("settings", layer)
@@ -75,12 +84,12 @@ def uses(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 def act(request: PageRequest, layer: Layer, id: int, verb: str) -> HttpResponse:
     label = _label(layer, id)
     with refusals(request):
-        messages.success(request, _act(label, verb, request.POST.get("into", ""), request.user))
+        messages.success(request, _act(label, verb, posted(request, Target).into, request.user))
         return go_to("settings", layer)
     return go_to("settings-label", layer, id)
 
 
-def _act(label: Label, verb: str, into: str, by: User) -> str:
+def _act(label: Label, verb: str, into: int, by: User) -> str:
     match verb:
         case "retire":
             labels.retire(label=label, by=by)
@@ -92,8 +101,8 @@ def _act(label: Label, verb: str, into: str, by: User) -> str:
         case "restore":
             labels.restore(label=label, by=by)
             return f"Restored {label.name}."
-        case "merge" if into.isdecimal():
-            target = _label(label.layer, int(into[:18]))
+        case "merge":
+            target = _label(label.layer, into)
             merging.merge(label=label, into=target, by=by)
             return f"{label.name} is now part of {target.name}."
         case "settle":
@@ -103,10 +112,7 @@ def _act(label: Label, verb: str, into: str, by: User) -> str:
 
 
 def _label(layer: Layer, pk: int) -> Label:
-    label = layer.labels.filter(id=pk, merged_into=None).first()
-    if label is None:
-        raise Http404
-    return label
+    return get_object_or_404(layer.labels, id=pk, merged_into=None)
 
 
 def _report_recheck(request: PageRequest, job: Job) -> None:

@@ -10,10 +10,12 @@ from django.shortcuts import render
 from annotation.domain.setup import label_fields, layer_rules, starting
 from annotation.domain.setup.layer_rules import LayerFields
 from annotation.domain.setup.starting import LayerPlan
+from annotation.fields import convert
 from annotation.models import Job, Layer, Role
+from annotation.views.forms import Form, PercentField
 from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import typed_labels
-from annotation.views.settings.tabs import Form, PercentField, fields_as, show
+from annotation.views.settings.tabs import show
 from tagging import limits
 
 
@@ -85,7 +87,7 @@ def rules(request: PageRequest, layer: Layer) -> HttpResponse:
         del form.fields[rule]
     if form.is_valid():
         with form.refusals():
-            fields = fields_as(LayerFields, form.cleaned_data)
+            fields = convert(form.cleaned_data, LayerFields)
             job = layer_rules.change(layer=layer, fields=fields, by=request.user)
             if job is None or job.state == Job.State.DONE:
                 messages.success(request, "Saved.")

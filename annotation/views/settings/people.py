@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from annotation.domain.identity import access, links, members
 from annotation.models import Layer, Role, User
+from annotation.views.forms import Form, refusals
 from annotation.views.pages import PageRequest, go_to, page
-from annotation.views.settings.tabs import Form, refusals, show
+from annotation.views.settings.tabs import show
 
 
 class RoleForm(Form):

@@ -6,9 +6,11 @@ from django.http import HttpResponse
 
 from annotation.domain.setup import projects
 from annotation.domain.setup.projects import ProjectFields
+from annotation.fields import convert
 from annotation.models import Layer, Role
+from annotation.views.forms import Form, area
 from annotation.views.pages import PageRequest, go_to, page
-from annotation.views.settings.tabs import Form, area, fields_as, show
+from annotation.views.settings.tabs import show
 
 DATE_ORDERS = [(None, "Not known"), (True, "Day first: 3 April"), (False, "Month first: March 4")]
 
@@ -30,7 +32,7 @@ def edit(request: PageRequest, layer: Layer) -> HttpResponse:
     form = ProjectForm(request, initial=vars(layer.project))
     if form.is_valid():
         with form.refusals():
-            fields = fields_as(ProjectFields, form.cleaned_data)
+            fields = convert(form.cleaned_data, ProjectFields)
             projects.change(project=layer.project, fields=fields, by=request.user)
             messages.success(request, "Saved.")
             return go_to("settings-project", layer)

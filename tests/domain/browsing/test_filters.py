@@ -1,10 +1,10 @@
 import pytest
 from django.db import connection
 
-from annotation.api.bodies import from_text
 from annotation.domain.browsing import filters
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.browsing.phrases import Phrase
+from annotation.fields import from_text
 from annotation.models import Job
 from tagging.errors import InputError
 from tagging.spans import Span

@@ -1,0 +1,68 @@
+"""What people send, as the Structs that the domain takes. Pages, calls and commands share it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from django.http import HttpRequest
+
+from tagging import limits
+from tagging.errors import InputError
+
+T = TypeVar("T")
+
+LARGEST_NUMBER = 2**63 - 1  # that the databases hold
+NUL_REFUSED = "The request holds a NUL character, which cannot be stored."
+TOO_DEEP = f"The JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
+
+
+def query(request: HttpRequest, shape: type[T]) -> T:
+    return from_text(request.GET.dict(), shape)
+
+
+def posted(request: HttpRequest, shape: type[T]) -> T:
+    return from_text(request.POST.dict(), shape)
+
+
+def from_text(fields: Mapping[str, Any], shape: type[T]) -> T:
+    """Fields that are all text. An empty one is left out, and `a.b` is the key b of a mapping a."""
+    plain: dict[str, str] = {}
+    nested: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for name, value in fields.items():
+        if "\0" in name or "\0" in value:
+            raise InputError(NUL_REFUSED)
+        if not value or name == "csrfmiddlewaretoken":
+            continue
+        outer, dot, key = name.partition(".")
+        if dot:
+            nested[outer][key] = value
+        else:
+            plain[name] = value
+    made = convert({**plain, **nested}, shape, strict=False)
+    check_sizes(msgspec.to_builtins(made))
+    return made
+
+
+def convert(data: Any, shape: type[T], *, strict: bool = True) -> T:
+    try:
+        return msgspec.convert(data, shape, strict=strict)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error).replace("`$.", "`")) from None
+
+
+def check_sizes(data: Any) -> None:
+    """Refuse what is too deep to handle, and a number that would fail in a query."""
+    level = [[data]]
+    for _ in range(limits.JSON_DEPTH + 1):
+        deeper: list[Any] = []
+        for each in level:
+            for child in each.values() if isinstance(each, dict) else each:
+                if isinstance(child, int):
+                    if abs(child) > LARGEST_NUMBER:
+                        raise InputError(f"A number is past the limit of {LARGEST_NUMBER:,}.")
+                elif isinstance(child, (dict, list, tuple)) and child:
+                    deeper.append(child)
+        if not (level := deeper):
+            return
+    raise InputError(TOO_DEEP)
