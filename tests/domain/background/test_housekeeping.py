@@ -12,7 +12,7 @@ from annotation.domain.actions import log
 from annotation.domain.background import routines, sweep
 from annotation.domain.quality import suspicions
 from annotation.models import Action, Document, Job, statistics
-from tests.building import add, run_jobs
+from tests.building import add, make_layer, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -32,7 +32,11 @@ def measured_documents():
         return cursor.fetchone()[0]
 
 
-def test_a_table_is_measured_once_it_has_grown_and_then_left_alone(layer):
+def test_a_table_is_measured_once_it_has_grown_and_then_left_alone():
+    if connection.vendor == "postgresql":
+        # Earlier tests leave their pages and statistics behind. The lock also keeps autovacuum out.
+        connection.cursor().execute(f"TRUNCATE {Document._meta.db_table} CASCADE")
+    layer = make_layer()
     Document.objects.bulk_create(
         Document(project=layer.project, external_id=str(number), text="word " * 300)
         for number in range(3000)
