@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from tagging.schemes import Chunk
 
 Floats = NDArray[np.float64]
+Weights = NDArray[np.float32]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 

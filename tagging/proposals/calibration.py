@@ -1,7 +1,6 @@
 """From the ranker's own confidence to how often such a proposal is right."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from tagging.lattice import Floats, Ints, Mask
 from tagging.proposals.counting import total
@@ -18,7 +17,7 @@ SLOPE, SHIFT, CEILING = (
         np.linspace(0.2, 2, 19), np.linspace(-2, 2, 21), 1 - np.geomspace(0.002, 0.3, 12)
     )
 )
-CURVES = CEILING * expit(SLOPE * LOG_ODDS + SHIFT)
+CURVES = CEILING / (1 + np.exp(-SLOPE * LOG_ODDS - SHIFT))
 PRIOR = -(((SLOPE - 1) / 0.25) ** 2 + (SHIFT / 0.5) ** 2 + np.log((1 - CEILING) / 0.015) ** 2) / 2
 
 
@@ -57,7 +56,8 @@ def calibrated(confidence: Floats, ranker: Ranker, taught: Mask, checks: Mask) -
 
 
 def _log_odds(chances: Floats) -> Floats:
-    odds: Floats = logit(np.clip(chances, expit(LOG_ODDS[0]), expit(LOG_ODDS[-1])))
+    inside = np.clip(chances, *1 / (1 + np.exp(-LOG_ODDS[[0, -1]])))
+    odds: Floats = np.log(inside / (1 - inside))
     return odds
 
 

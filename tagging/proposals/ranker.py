@@ -5,14 +5,15 @@ features, such as a phrase with a label, are what carry one decision to the conf
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
+from numpy.typing import NDArray
 
-from tagging.lattice import Floats, Ints, Mask
+from tagging.lattice import Floats, Ints, Mask, Weights
+from tagging.lbfgs import minimize
 from tagging.proposals.aggregation import Aggregation
-from tagging.proposals.counting import groups
+from tagging.proposals.counting import groups, total
 
 CAUTION = 0.6  # the aggregation is too sure of itself
 MEASURE, TRAIT, LABEL = 0.3, 0.5, 1.0  # the standard deviations of the weights' priors
@@ -25,43 +26,62 @@ class Ranker:
     def __init__(self, aggregation: Aggregation, taught: Mask) -> None:
         self.table = aggregation.table
         self.base = CAUTION * aggregation.scores
-        self.blocks = []
         if not taught.any():
             return
-        size = len(self.base)
         seen = taught[self.table.candidates.site]
         self.measures = np.column_stack(
             [(MEASURE * each).astype(np.float32) for each in aggregation.measures()]
         )
+        holders, traits, deviations = [], [], []
         for rows, trait, deviation in _traits(aggregation):
             known = np.bincount(trait[seen[rows]], minlength=trait.max(initial=0) + 1) > 0
-            kept = known[trait]
-            cells = rows[kept], (np.cumsum(known) - 1)[trait[kept]]
-            values = np.full(len(cells[0]), deviation, dtype=np.float32)
-            self.blocks.append(sparse.csr_matrix((values, cells), shape=(size, known.sum())))
+            kept, numbers = known[trait], np.cumsum(known) - 1 + len(deviations)
+            holders.append(rows[kept].astype(np.int32))
+            traits.append(numbers[trait[kept]].astype(np.int32))
+            deviations += [deviation] * known.sum()
+        self.holders, self.traits = np.concatenate(holders), np.concatenate(traits)
+        self.deviations = np.array(deviations)
 
     def scores(self, *, taught: Mask, rows: Ints) -> Floats:
         """The scores of some candidates, after learning from the answers at some sites."""
         if not taught.any():
             return self.base[rows]
         segments, examples = self.table.segments(taught)
-        parts = [sparse.csr_matrix(self.measures[examples]), *(b[examples] for b in self.blocks)]
-        features = sparse.hstack(parts, format="csr", dtype=float)
-        base, true = self.base[examples], self.table.true[examples]
+        features, true = self._features(examples), self.table.true[examples]
 
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            scores = base + features @ weights
+        def loss(weights: Weights) -> tuple[float, Weights]:
+            scores = self.base[examples] + features.scores(weights)
             beliefs, totals = segments.posterior(scores)
-            value = totals.sum() - scores[true].sum() + weights @ weights / 2
-            return value, features.T @ (beliefs - true) + weights
+            value = totals.sum() - scores[true].sum() + float(weights @ weights) / 2
+            return value, features.gradient(beliefs - true) + weights
 
-        start = np.zeros(features.shape[1])
-        fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
-        weights = np.split(fitted.x, np.cumsum([part.shape[1] for part in parts])[:-1])
-        scores: Floats = self.base[rows] + self.measures[rows] @ weights[0].astype(np.float32)
-        for block, part in zip(self.blocks, weights[1:], strict=True):
-            scores += block[rows] @ part
-        return scores
+        weights = minimize(loss, self.measures.shape[1] + len(self.deviations), STEPS)
+        return self.base[rows] + self._features(rows).scores(weights)
+
+    def _features(self, rows: Ints) -> "Features":
+        places = np.full(len(self.base), -1, np.int32)
+        places[rows] = np.arange(len(rows))
+        holders = places[self.holders]
+        held = holders >= 0
+        return Features(self.measures[rows], holders[held], self.traits[held], self.deviations)
+
+
+class Features(NamedTuple):
+    """Of some candidates. The weights of the measures come first, then those of the traits."""
+
+    measures: Weights  # candidates x measures
+    holders: NDArray[np.int32]  # each candidate, once for each trait that it has
+    traits: NDArray[np.int32]
+    deviations: Floats  # of each trait
+
+    def scores(self, weights: Weights) -> Floats:
+        of_measures, of_traits = np.split(weights, [self.measures.shape[1]])
+        parts = (of_traits * self.deviations).take(self.traits)
+        return total(self.holders, parts, len(self.measures)) + self.measures @ of_measures
+
+    def gradient(self, errors: Floats) -> Weights:
+        sums = total(self.traits, errors.take(self.holders), len(self.deviations))
+        return np.concatenate([errors @ self.measures, sums * self.deviations], dtype=np.float32)
 
 
 def _traits(aggregation: Aggregation) -> Iterator[tuple[Ints, Ints, float]]:

@@ -11,11 +11,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from tagging.lattice import Floats, Ints
+from tagging.lattice import Floats, Ints, Weights
 from tagging.records import Record
 from tagging.taggers.base import Progress
 from tagging.taggers.chain import ChainTagger
-from tagging.taggers.features import Weights
 from tagging.taggers.sentences import Lessons, Sentences, alike_in_length
 from tagging.taggers.settings import Settings
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from tagging.lattice import Floats
+from tagging.lattice import Floats, Weights
+from tagging.lbfgs import minimize
 from tagging.records import Record
 from tagging.taggers.base import Progress
 from tagging.taggers.chain import ChainTagger
-from tagging.taggers.features import Features, Keys, Weights
-from tagging.taggers.lbfgs import minimize
+from tagging.taggers.features import Features, Keys
 from tagging.taggers.objective import Block, Objective, sparse_block
 from tagging.taggers.sentences import Lessons, Sentences
 from tagging.taggers.settings import Settings

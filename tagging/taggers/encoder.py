@@ -8,11 +8,10 @@ import numpy as np
 import torch
 
 from tagging.errors import InputError
-from tagging.lattice import Floats, Lattice
+from tagging.lattice import Floats, Lattice, Weights
 from tagging.records import Record
 from tagging.taggers.base import Progress
 from tagging.taggers.crf import CrfTagger
-from tagging.taggers.features import Weights
 from tagging.taggers.objective import Block, units
 from tagging.taggers.sentences import Lessons, Sentences
 from tagging.taggers.settings import Settings

@@ -4,19 +4,18 @@ Strings are handled once for each distinct word. A token costs only a few rows a
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from tagging.lattice import Ints
+from tagging.lattice import Ints, Weights
+from tagging.sparse import Ones
 from tagging.taggers.sentences import Sentences
 from tagging.taggers.shapes import outline, shapes
 
-Weights = NDArray[np.float32]
 Keys = NDArray[np.uint64]
 
 EDGE = ""  # the word that lies beyond each end of a sentence
@@ -58,18 +57,18 @@ def _traits(words: list[str]) -> dict[str, list[str]]:
 class Design(NamedTuple):
     """Which features each token has: a matrix of tokens x features, held in factors."""
 
-    neighbours: csr_array  # tokens x (each distinct word at each offset)
-    traits: csr_array  # (each distinct word at each offset) x features
-    phrases: csr_array  # tokens x features
+    neighbours: Ones  # tokens x (each distinct word at each offset)
+    traits: Ones  # (each distinct word at each offset) x features
+    phrases: Ones  # tokens x features
 
     def scores(self, weights: Weights) -> Weights:
-        scores: Weights = self.neighbours @ (self.traits @ weights)
+        scores = self.neighbours @ (self.traits @ weights)
         scores += self.phrases @ weights
         return scores
 
     def gradient(self, errors: Weights) -> Weights:
-        gradient: Weights = self.traits.T @ (self.neighbours.T @ errors)
-        gradient += self.phrases.T @ errors
+        gradient = self.traits.transposed @ (self.neighbours.transposed @ errors)
+        gradient += self.phrases.transposed @ errors
         return gradient
 
 
@@ -116,20 +115,18 @@ class Features:
     def design(self, sentences: Sentences) -> Design:
         words, _ = sentences.types
         numbers, near, size = self._numbered(words), _near(sentences), len(words) + 1
-        neighbours = np.column_stack(
-            [near[offset] + at * size for at, offset in enumerate(OFFSETS)]
-        )
+        neighbours = np.stack([near[offset] + at * size for at, offset in enumerate(OFFSETS)])
         traits = [
-            np.column_stack([numbers[trait] + first for trait, first in firsts.items()])
+            np.stack([numbers[trait] + first for trait, first in firsts.items()])
             for firsts in self._firsts.values()
         ]
         keys = _phrase_keys(numbers, near)
         phrases = self._slots.take((keys >> self._shift).view(np.int64))
         phrases *= self._keys.take(phrases) == keys
         return Design(
-            _ones([neighbours], len(OFFSETS) * size),
-            _ones(traits, self.count),
-            _ones([phrases], self.count),
+            Ones.stacked([neighbours], len(OFFSETS) * size),
+            Ones.stacked(traits, self.count),
+            Ones.stacked([phrases], self.count),
         )
 
     def _numbered(self, words: list[str]) -> dict[str, Ints]:
@@ -164,12 +161,4 @@ def _phrase_keys(numbers: Mapping[str, Ints], near: Mapping[int, Ints]) -> Keys:
             keys += numbers[trait].take(near[offset]).view(np.uint64)
             keys *= _MIX
         columns.append(keys)
-    return np.column_stack(columns)
-
-
-def _ones(blocks: Sequence[NDArray[np.integer]], width: int) -> csr_array:
-    """The matrix with a one in each column that a row of the blocks names."""
-    columns = np.concatenate([block.ravel() for block in blocks], dtype=np.int32)
-    sizes = np.repeat([block.shape[1] for block in blocks], [len(block) for block in blocks])
-    edges = np.concatenate([[0], np.cumsum(sizes)], dtype=np.int32)
-    return csr_array((np.ones(len(columns), np.float32), columns, edges), (len(sizes), width))
+    return np.stack(columns)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tagging.lattice import Floats, Ints
-from tagging.taggers.features import Design, Weights
+from tagging.lattice import Floats, Ints, Weights
+from tagging.taggers.features import Design
 from tagging.taggers.sentences import Lessons
 
 # A feature seen this often gets a weight for every tag; a rarer one only for O and the tags that

@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import minimize as scipy_minimize
 
 from tagging.formats import ReadOptions, read
+from tagging.lbfgs import minimize
 from tagging.metrics.scores import score
 from tagging.taggers import learn, sentences
 from tagging.taggers.features import Features
-from tagging.taggers.lbfgs import minimize
 from tagging.taggers.objective import Objective, sparse_block
 from tagging.taggers.sentences import UNKNOWN, Lessons
 from tagging.taggers.settings import Settings
@@ -40,7 +40,7 @@ def test_descent_ends_where_scipys_does():
     theirs = scipy_minimize(
         lambda point: loss(point.astype("f4")), np.zeros(loss.size), jac=True, method="L-BFGS-B"
     )
-    ours = minimize(loss, loss.size, 50, lambda _: None)
+    ours = minimize(loss, loss.size, 50)
     assert loss(ours)[0] == pytest.approx(theirs.fun, rel=1e-3)
 
 

@@ -1,16 +1,11 @@
-"""L-BFGS in single precision.
-
-SciPy's handles bounds, in double precision, and at this size its step costs more than the loss.
-"""
+"""L-BFGS in single precision, which fits both the CRF and the ranker of proposals."""
 
 from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg.blas import saxpy
 
-from tagging.taggers.base import Progress
-from tagging.taggers.features import Weights
+from tagging.lattice import Weights
 
 MEMORY = 8  # steps
 LONGEST_MOVE = 10  # of any one parameter: a wild trial would overflow the loss
@@ -20,7 +15,9 @@ SETTLED = 1e-5  # a step that gains less than this share of the loss is the last
 Loss = Callable[[Weights], tuple[float, Weights]]  # with its gradient
 
 
-def minimize(loss: Loss, size: int, steps: int, progress: Progress) -> Weights:
+def minimize(
+    loss: Loss, size: int, steps: int, progress: Callable[[float], None] = lambda _: None
+) -> Weights:
     point = np.zeros(size, np.float32)
     value, gradient = loss(point)
     history: deque[tuple[Weights, Weights, float]] = deque(maxlen=MEMORY)
@@ -56,9 +53,9 @@ def _direction(gradient: Weights, history: deque[tuple[Weights, Weights, float]]
         return direction
     for move, change, curvature in reversed(history):
         shares.append(float(move @ direction) / curvature)
-        direction = saxpy(change, direction, a=-shares[-1])
+        direction -= shares[-1] * change
     _, change, curvature = history[-1]
     direction *= curvature / float(change @ change)
     for (move, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction = saxpy(move, direction, a=share - float(change @ direction) / curvature)
+        direction += (share - float(change @ direction) / curvature) * move
     return direction
