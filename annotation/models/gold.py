@@ -23,7 +23,21 @@ class TaskRange(models.Model):
         ]
 
 
-class Conflict(TaskRange):
+class Dealt(TaskRange):
+    """A place that is put to one adjudicator at a time."""
+
+    signature = models.CharField(max_length=16)  # equal for the same phrase and readings
+    leased_by = models.ForeignKey(
+        User, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    leased_until = models.DateTimeField(null=True)
+    postponed = models.DateTimeField(null=True)  # when someone last left it for later
+
+    class Meta(TaskRange.Meta):
+        abstract = True
+
+
+class Conflict(Dealt):
     """A cluster of overlapping spans that annotators disagree on. It keeps its id as it changes."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="conflicts")
@@ -32,16 +46,10 @@ class Conflict(TaskRange):
     kind = models.CharField(max_length=10, choices=[(kind.value, kind.value) for kind in Kind])
     phrase = models.CharField(max_length=PHRASE_LENGTH)
     readings = models.TextField()  # JSON: [[packed spans, [annotator ids]]], most chosen first
-    signature = models.CharField(max_length=16)  # equal for the same phrase and readings
     proposal = models.TextField()  # packed
     confidence = models.FloatField()
     priority = models.FloatField()  # the least certain is lowest
     labels = models.TextField()  # the ids of the readings' labels, each between spaces
-    leased_by = models.ForeignKey(
-        User, models.SET_NULL, null=True, related_name="+", db_index=False
-    )
-    leased_until = models.DateTimeField(null=True)
-    postponed = models.DateTimeField(null=True)  # when someone last left it for later
 
     class Meta(TaskRange.Meta):
         indexes = [

@@ -71,6 +71,7 @@ class Label(models.Model):
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=100)
     key = models.CharField(max_length=1, blank=True)
+    former_key = models.CharField(max_length=1, blank=True)  # before it was retired or merged
     color = models.PositiveSmallIntegerField(default=0)
     group = models.CharField(max_length=60, blank=True)  # such as "open class"
     description = models.TextField(blank=True)

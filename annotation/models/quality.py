@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 
-from annotation.models.gold import Decision, TaskRange
+from annotation.models.gold import Dealt, Decision, TaskRange
 from annotation.models.layers import Layer
 from annotation.models.tasks import Task
 
@@ -28,7 +28,7 @@ class SuspicionQuerySet(models.QuerySet["Suspicion"]):
         return self.filter(Q(decision=None) | Q(decision__undone=True))
 
 
-class Suspicion(TaskRange):
+class Suspicion(Dealt):
     """A place where the gold may be wrong. It has no say in its task's state."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="suspicions", db_index=False)
@@ -38,7 +38,6 @@ class Suspicion(TaskRange):
     suggested = models.TextField()  # packed
     score = models.FloatField()
     reason = models.TextField()
-    postponed = models.DateTimeField(null=True)
     decision = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")
 
     objects = SuspicionQuerySet.as_manager()
@@ -48,3 +47,10 @@ class Suspicion(TaskRange):
             *TaskRange.Meta.constraints,
             models.UniqueConstraint("task", "start", "end", name="one_suspicion_a_place"),
         ]
+        indexes = [
+            models.Index("leased_by", name="suspicion_lease", condition=Q(leased_by__isnull=False))
+        ]
+
+    @property
+    def open(self) -> bool:
+        return self.decision is None or self.decision.undone

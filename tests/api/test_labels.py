@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.domain.annotating import queue
-from annotation.domain.setup import label_fields
+from annotation.domain.setup import label_fields, labels
 from annotation.models import Conflict, GoldSpan, Role, Task
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member, records_of
@@ -158,3 +158,14 @@ def test_values_in_use_hold_a_label_to_their_meaning(layer, admin):
     ]:
         assert reason in admin.patch(url(layer, "LOC"), change).json()["detail"]
     assert admin.patch(url(layer, "LOC"), {"choices": ["city"]}).status_code == 200
+
+
+def test_the_key_of_a_merged_or_retired_label_is_not_handed_out_again(layer, admin):
+    merge = {"into": layer.labels.get(name="PER").id}
+    assert admin.post(url(layer, "LOC", "/merge"), merge).status_code == 202
+    admin.delete(url(layer, "ORG"))
+    labels.add_labels(layer=layer, names=["DATE"])
+    admin.post(url(layer, "ORG", "/restore"))
+    keys = dict(layer.labels.exclude(key="").values_list("name", "key"))
+    assert keys == {"PER": "1", "ORG": "3", "DATE": "4"}
+    assert admin.patch(url(layer, "DATE"), {"key": "2"}).json()["key"] == "2"

@@ -103,11 +103,12 @@ def change(*, label: Label, fields: LabelFields, by: User | None = None) -> None
 
 @transaction.atomic
 def retire(*, label: Label, by: User | None = None) -> None:
-    """Nobody can mark it any more, and its key is free. Its spans stay."""
+    """Nobody can mark it any more, and an admin may give its key to another. Its spans stay."""
     if not _is_retired(label):
         version = layers.next_version(label.layer)
-        label.retired, label.key, label.gaps = True, "", [*label.gaps, [version, version]]
-        label.save(update_fields=["retired", "key", "gaps"])
+        label.retired, label.gaps = True, [*label.gaps, [version, version]]
+        label.key, label.former_key = "", label.key
+        label.save(update_fields=["retired", "key", "former_key", "gaps"])
         note = f"{label.name} is no longer marked."
         layers.announce(label.layer, "label:retired", note, by=by, label=label.id)
 
@@ -118,8 +119,9 @@ def restore(*, label: Label, by: User | None = None) -> None:
     if _is_retired(label):
         label.retired = False
         label.gaps[-1][1] = layers.next_version(label.layer)
+        label.key, label.former_key = label.former_key, ""
         _give_keys(label.layer, [label])
-        label.save(update_fields=["retired", "key", "gaps"])
+        label.save(update_fields=["retired", "key", "former_key", "gaps"])
         note = f"{label.name} is marked again."
         layers.announce(label.layer, "label:restored", note, by=by, label=label.id)
 
@@ -146,7 +148,7 @@ def check_values(label: Label) -> None:
 
 def _is_retired(label: Label) -> bool:
     layers.lock(label.layer)
-    label.refresh_from_db(fields=["retired", "gaps"])
+    label.refresh_from_db(fields=["retired", "key", "former_key", "gaps"])
     return label.retired
 
 
@@ -165,7 +167,10 @@ def _check_key(label: Label) -> None:
 
 
 def _give_keys(layer: Layer, labels: Sequence[Label]) -> None:
-    """Each keeps the key that it asks for, if that is free. A known tag gets its usual one."""
+    """Each keeps the key that it asks for, if that is free. A known tag gets its usual one.
+
+    The key of a merged or retired label is given only on request: people's fingers still mean that.
+    """
     free = dict.fromkeys(_keys_of(layer))
     for label in layer.label_set.current:
         free.pop(label.key, None)
@@ -174,7 +179,8 @@ def _give_keys(layer: Layer, labels: Sequence[Label]) -> None:
         wish = label.key or usual.get(label.name, "")
         label.key = wish if wish in free else ""
         free.pop(label.key, None)
-    left = iter(free)
+    remembered = set(layer.labels.values_list("former_key", flat=True))
+    left = (key for key in free if key not in remembered)
     for label in labels:
         label.key = label.key or next(left, "")
 

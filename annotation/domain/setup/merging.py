@@ -31,7 +31,8 @@ def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
         version = layers.next_version(layer)
         if not {label, into} <= set(layer.label_set.current):
             raise Clash("One of the two labels has just been merged.")
-        layer.labels.filter(Q(id=label.id) | Q(merged_into=label)).update(merged_into=into, key="")
+        layer.labels.filter(Q(id=label.id) | Q(merged_into=label)).update(merged_into=into)
+        layer.labels.filter(id=label.id).exclude(key="").update(former_key=F("key"), key="")
         # Work that says nothing about either part does not speak for the whole.
         if label.retired:
             label.gaps[-1][1] = version
