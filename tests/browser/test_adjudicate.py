@@ -123,6 +123,19 @@ def test_decisions_and_undos_that_were_not_sent_outlive_the_page(layer, page_as)
     ]
 
 
+def test_a_decision_outlives_a_tab_that_ends_without_a_word(layer, page_as):
+    add_alike(layer, 2)
+    _, page = open_queue(page_as, layer)
+    page.route("**/api/**", lambda route: route.abort())
+    press(page, "u")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved yet: 1 change")
+    after = page.context.new_page()  # the first is never told that it is closing, as in a crash
+    after.goto(QUEUE)
+    expect(after.locator("#tally")).to_have_text("1 of 2 settled")
+    assert [found[:2] for found in gold_of(layer)[0][1:]] == [("Bo", None)]
+    assert after.evaluate("Object.keys(localStorage).filter((key) => /unsent/.test(key))") == []
+
+
 def test_the_whole_document_keeps_names_hidden_and_calls_gold_unknown(layer, page_as):
     add_alike(layer, 1)
     _, page = open_queue(page_as, layer)

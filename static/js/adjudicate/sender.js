@@ -1,13 +1,14 @@
 /**
  * Decisions on their way to the server, one at a time and in order. One that cannot be sent is
- * tried again. If the page is left meanwhile, it waits in the browser's storage for the next page of
- * adjudication. One that is refused is reported until it is dismissed.
+ * tried again. Each is in the browser's storage until it has arrived, so the next page of
+ * adjudication sends what this one could not. One that is refused is reported until it is dismissed.
  *
  * @typedef {{request?: unknown[], undone?: boolean}} Kept arguments for `api`, and whether to undo its step
  */
 
 import { api, isPassing } from "../api.js";
 import { fill, h, plural } from "../dom.js";
+import { Unsent } from "../unsent.js";
 
 const RETRY = 2000;
 const SLOW = 3000;
@@ -18,6 +19,8 @@ export class Sender extends EventTarget {
   #refusals = [];
   #obstacle = null;
   #sending = null;
+  #storage;
+  #stored = true;
 
   /**
    * @param {HTMLElement} notices where problems are told
@@ -26,13 +29,10 @@ export class Sender extends EventTarget {
   constructor(notices, owner) {
     super();
     this.notices = notices;
-    const key = `goldspan:unsent-decisions:${owner}`;
-    const stored = () => JSON.parse(localStorage.getItem(key)) ?? [];
-    for (const kept of stored()) this.addRequest(kept);
-    localStorage.removeItem(key);
-    addEventListener("pagehide", () => {
-      const unsent = this.waiting.map(({ what, kept }) => ({ what, ...kept?.() })).filter(({ request }) => request);
-      if (unsent.length) localStorage.setItem(key, JSON.stringify([...stored(), ...unsent]));
+    this.#storage = new Unsent(`goldspan:unsent-decisions:${owner}`);
+    this.#storage.adopt((left) => {
+      for (const kept of left) this.addRequest(kept);
+      return this.#stored;
     });
     addEventListener("pageshow", ({ persisted }) => persisted && ((this.waiting = []), location.reload()));
     addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
@@ -41,6 +41,7 @@ export class Sender extends EventTarget {
   /** `what` names it in a message. `send` may be called again, so a repeat must be harmless. */
   add(item) {
     this.waiting.push(item);
+    this.#store();
     if (this.#obstacle) this.#report(this.#obstacle);
     this.#sending ??= this.#sendAll();
   }
@@ -61,6 +62,11 @@ export class Sender extends EventTarget {
     return this.#refusals.length <= known;
   }
 
+  #store() {
+    const unsent = this.waiting.map(({ what, kept }) => ({ what, ...kept?.() })).filter(({ request }) => request);
+    this.#stored = unsent.length ? this.#storage.put("", unsent) : this.#storage.remove("");
+  }
+
   async #sendAll() {
     for (let item; (item = this.waiting[0]); ) {
       const slow = setTimeout(() => this.#report({ message: "The server is slow to answer." }), SLOW);
@@ -76,6 +82,7 @@ export class Sender extends EventTarget {
         this.#refusals.push(`${item.what} was not saved. ${error.message}`);
         item.refused?.();
       }
+      this.#store();
       if (error || this.#obstacle) this.#report(null);
     }
     this.#sending = null;
@@ -87,7 +94,8 @@ export class Sender extends EventTarget {
     const notice = (message, action) => h("p", { class: "notice error row" }, h("span", { class: "grow" }, message), action);
     const dismiss = (at) => () => (this.#refusals.splice(at, 1), this.#report(this.#obstacle));
     const lapsed = obstacle?.status === 401;
-    const unsent = `Not saved yet: ${plural(this.waiting.length, "change")}. All is kept in this browser, and sent as soon as it can be.`;
+    const kept = this.#stored ? "All is kept in this browser, and sent as soon as it can be." : "This browser cannot store them, so keep the page open.";
+    const unsent = `Not saved yet: ${plural(this.waiting.length, "change")}. ${kept}`;
     fill(
       this.notices,
       obstacle && notice(

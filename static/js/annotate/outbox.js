@@ -15,6 +15,7 @@
  */
 
 import { api, isPassing } from "../api.js";
+import { Unsent } from "../unsent.js";
 
 const PAUSE = 400; // so that a run of edits is one save
 const RETRY = 2000;
@@ -31,6 +32,7 @@ export class Outbox extends EventTarget {
   entries = new Map();
   /** Why nothing can be sent for now. @type {import("../api.js").ApiError | null} */
   obstacle = null;
+  #storage;
   #sending = null;
   #timer;
   #due = Infinity;
@@ -38,9 +40,8 @@ export class Outbox extends EventTarget {
 
   constructor(owner) {
     super();
-    this.prefix = `goldspan:unsent:${owner}:`;
-    this.tab = crypto.getRandomValues(new Uint32Array(2)).join("");
-    this.#adopt();
+    this.#storage = new Unsent(`goldspan:unsent:${owner}:`);
+    this.#storage.adopt((entry) => this.#adopt(entry));
     for (const type of ["online", "focus"]) addEventListener(type, () => this.flush());
     addEventListener("pagehide", () => this.#leave());
     document.addEventListener("visibilitychange", () => this.flush());
@@ -51,37 +52,16 @@ export class Outbox extends EventTarget {
     return this.#unstored.size === 0;
   }
 
-  /** Take over what other tabs left. If one is still open, sending its work twice is harmless. */
-  #adopt() {
-    this.#withStorage((storage) => {
-      for (const key of Object.keys(storage).filter((each) => each.startsWith(this.prefix))) {
-        const entry = JSON.parse(storage.getItem(key));
-        if (this.entries.has(entry.id)) continue; // a second tab's: it waits for the next round
-        this.entries.set(entry.id, entry);
-        this.#store(entry);
-        if (this.stored) storage.removeItem(key);
-      }
-    });
-  }
-
-  #withStorage(use) {
-    try {
-      use(localStorage);
-    } catch {
-      // It is full, or turned off. The work stays in memory, and `stored` says so.
-    }
+  #adopt(entry) {
+    if (this.entries.has(entry.id)) return false; // a second tab's: it waits for the next round
+    this.entries.set(entry.id, entry);
+    this.#store(entry);
+    return this.stored;
   }
 
   #store({ task, refusal, ...kept }) {
-    this.#unstored.add(kept.id);
-    this.#withStorage((storage) => {
-      storage.setItem(this.#key(kept), JSON.stringify(kept));
-      this.#unstored.delete(kept.id);
-    });
-  }
-
-  #key({ id }) {
-    return `${this.prefix}${id}:${this.tab}`;
+    if (this.#storage.put(kept.id, kept)) this.#unstored.delete(kept.id);
+    else this.#unstored.add(kept.id);
   }
 
   #entryFor(task) {
@@ -121,7 +101,7 @@ export class Outbox extends EventTarget {
   discard(entry) {
     this.entries.delete(entry.id);
     this.#unstored.delete(entry.id);
-    this.#withStorage((storage) => storage.removeItem(this.#key(entry)));
+    this.#storage.remove(entry.id);
     this.#tell();
   }
 
