@@ -47,7 +47,9 @@ def lived_in(project="notes", people=("ann", "bob")):
     merging.merge(label=by_name["FIRM"], into=by_name["ORG"])
     layer.forget_labels()
     first = layer.tasks.order_by("id")[0]
-    doubt = suspicions.Found(first.id, 0, 3, [Span(0, 3, "PER")], [Span(0, 3, "ORG")], 0.9, "Odd.")
+    doubt = suspicions.Found(
+        first.id, "Ada", 0, 3, [Span(0, 3, "PER")], [Span(0, 3, "ORG")], 0.9, "Odd."
+    )
     suspicions.replace(layer, "tagger", [doubt])
     proposals.refresh(layer)
     _publish(layer, "after")

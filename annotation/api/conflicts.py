@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework.request import Request
@@ -14,9 +15,17 @@ from annotation.api.bodies import body, query
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of, paged
-from annotation.domain.adjudicating import cards, conflicts, decisions, hands, proposals, taking
+from annotation.domain.adjudicating import (
+    cards,
+    conflicts,
+    decisions,
+    hands,
+    leases,
+    proposals,
+    taking,
+)
 from annotation.domain.identity import access
-from annotation.models import Conflict, Layer, Role
+from annotation.models import Conflict, Layer, Role, Suspicion
 from tagging.spans import QuotedSpan, Span, with_context
 
 AROUND = 60  # characters of context that an alike conflict is shown with
@@ -123,7 +132,7 @@ class Later(APIView):
     @described("postpone_conflict", status=204)
     def post(self, request: Request, id: int) -> Response:
         """Leave a conflict for later: it is dealt after all the others."""
-        hands.postpone(_conflict(request, id))
+        leases.postpone(_conflict(request, id))
         return Response(status=204)
 
 
@@ -132,15 +141,7 @@ class Alike(APIView):
     def get(self, request: Request, id: int) -> Response:
         """Other open conflicts with the same phrase and readings: the first 200."""
         same = hands.alike(_conflict(request, id), access.person(request.user))
-        rows = same.order_by("id").values_list(
-            "id", "task__document__external_id", "task__document__text", "start", "end"
-        )
-        shown = [
-            AlikeConflict(pk, name, text[first:start], text[end:last])
-            for pk, name, text, start, end in rows[: hands.MOST_ALIKE].iterator(20)
-            for first, last in [with_context(text, start, end, AROUND)]
-        ]
-        return Response(AlikeConflicts(same.count(), shown))
+        return Response(in_context(same))
 
 
 class Proposals(APIView):
@@ -158,6 +159,18 @@ class Proposals(APIView):
         layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         by = access.person(request.user)
         return accepted(taking.new_job(layer=layer, by=by, above=asked.above, count=asked.count))
+
+
+def in_context(same: QuerySet[Conflict] | QuerySet[Suspicion]) -> AlikeConflicts:
+    rows = same.order_by("id").values_list(
+        "id", "task__document__external_id", "task__document__text", "start", "end"
+    )
+    shown = [
+        AlikeConflict(pk, name, text[first:start], text[end:last])
+        for pk, name, text, start, end in rows[: hands.MOST_ALIKE].iterator(20)
+        for first, last in [with_context(text, start, end, AROUND)]
+    ]
+    return AlikeConflicts(same.count(), shown)
 
 
 def _conflict(request: Request, pk: int) -> Conflict:

@@ -11,12 +11,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.bodies import body, query
-from annotation.api.conflicts import Answer, Decided
+from annotation.api.conflicts import AlikeConflicts, Answer, Decided, in_context
 from annotation.api.description import described
 from annotation.api.jobs import JobView, accepted
 from annotation.api.paging import Page, Paged, page_of
 from annotation.api.quality import QualityQuery
-from annotation.domain.adjudicating import cards, hands
+from annotation.domain.adjudicating import cards, hands, leases
 from annotation.domain.identity import access
 from annotation.domain.quality import suspicions
 from annotation.models import Layer, Role, Suspicion
@@ -64,7 +64,7 @@ class Suspicions(APIView):
 class NextSuspicions(APIView):
     @described("next_suspicions", body=hands.Wish, returns=cards.Hand)
     def post(self, request: Request, slug: str) -> Response:
-        """The next few, with their context. Of the wish, only `layer`, `keep` and `size` count."""
+        """Lease the next few. Of the wish, only `layer`, `keep` and `size` count."""
         wish = body(request, hands.Wish)
         layer = access.layer(request.user, slug, wish.layer, Role.ADJUDICATOR)
         return Response(suspicions.deal(layer=layer, user=access.person(request.user), wish=wish))
@@ -74,22 +74,25 @@ class SuspicionDecision(APIView):
     @described("settle_suspicion", body=Answer, returns=Decided)
     def put(self, request: Request, id: int) -> Response:
         """Give the right spans. The gold as it is dismisses the suspicion for good."""
-        suspicion, answer = _suspicion(request, id), body(request, Answer)
-        step = suspicions.settle(
-            suspicion=suspicion,
-            spans=answer.spans,
-            by=access.person(request.user),
-            reason=answer.reason,
-            signature=answer.signature,
-        )
-        return Response(Decided(id, step))
+        suspicion, by = _suspicion(request, id), access.person(request.user)
+        answer = msgspec.structs.asdict(body(request, Answer))
+        step = suspicions.settle(suspicion=suspicion, by=by, **answer)
+        return Response(Decided(id, step.id, step.left_out))
+
+
+class AlikeSuspicions(APIView):
+    @described("list_alike_suspicions", returns=AlikeConflicts)
+    def get(self, request: Request, id: int) -> Response:
+        """Other open ones with the same phrase and gold: the first 200."""
+        same = suspicions.alike(_suspicion(request, id), access.person(request.user))
+        return Response(in_context(same))
 
 
 class SuspicionLater(APIView):
     @described("postpone_suspicion", status=204)
     def post(self, request: Request, id: int) -> Response:
         """Put it at the end of the list."""
-        suspicions.postpone(_suspicion(request, id))
+        leases.postpone(_suspicion(request, id))
         return Response(status=204)
 
 
@@ -110,7 +113,7 @@ def _views(layer: Layer, rows: Sequence[Suspicion]) -> list[SuspicionView]:
             score=row.score,
             source=row.source,
             reason=row.reason,
-            signature=suspicions.signature_of(row),
+            signature=row.signature,
         )
         for row in rows
     ]
@@ -121,4 +124,5 @@ urlpatterns = [
     path("projects/<str:slug>/suspicions/next", NextSuspicions.as_view(), name="next-suspicions"),
     path("suspicions/<int:id>/decision", SuspicionDecision.as_view(), name="settle-suspicion"),
     path("suspicions/<int:id>/later", SuspicionLater.as_view(), name="postpone-suspicion"),
+    path("suspicions/<int:id>/alike", AlikeSuspicions.as_view(), name="alike-suspicions"),
 ]

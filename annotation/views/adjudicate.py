@@ -58,6 +58,7 @@ def queue_page(
     *,
     source: str,
     title: str = "Adjudicate",
+    noun: str = "conflict",
     wish: dict[str, Any] | None = None,
     template: str = "adjudicate/queue.html",
     **context: Any,
@@ -68,6 +69,7 @@ def queue_page(
     """
     setup = _setup(request, layer) | {
         "source": source.removeprefix("/api/v1/"),
+        "noun": noun,
         "wish": (wish or {}) | {"layer": layer.name},
     }
     return render(request, template, {"setup": setup, "title": title, **context})

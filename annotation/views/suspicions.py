@@ -24,6 +24,7 @@ def suspected(request: PageRequest, layer: Layer) -> HttpResponse:
         layer,
         source=f"projects/{layer.project.slug}/suspicions/next",
         title="Suspected errors",
+        noun="suspected error",
         template="quality/suspicions.html",
         job=own if own and own.active else last,
         last=last,

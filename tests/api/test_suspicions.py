@@ -70,14 +70,18 @@ def test_a_dismissal_lasts_whatever_finds_the_place_again(layer, api):
     for each in found.values():
         assert answer(api, each, each["spans"]).status_code == 200
     assert look_again(api) == {}
-    wider = Found(found["odd"]["task"], 0, 7, [WRONG], [Span(0, 7, "LOC")], 0.9, "A tagger.")
+    wider = Found(
+        found["odd"]["task"], "in Oslo", 0, 7, [WRONG], [Span(0, 7, "LOC")], 0.9, "A tagger."
+    )
     assert suspicions.replace(layer, "tagger", [wider]) == 0
     assert (gold_of(layer, "odd"), gold_of(layer, "bare")) == ([WRONG], [])
 
 
 def test_sources_share_one_ranking_and_leave_each_other_alone(layer, api):
     task = layer.tasks.get(document__external_id="odd")
-    day = Found(task.id, 11, 17, [], [Span(11, 17, "ORG", confidence=0.9)], 0.99, "A tagger.")
+    day = Found(
+        task.id, "Monday", 11, 17, [], [Span(11, 17, "ORG", confidence=0.9)], 0.99, "A tagger."
+    )
     suspicions.replace(layer, "tagger", [day])
     look_again(api)
     sources = [each["source"] for each in api.get(URL).json()["results"]]
@@ -109,3 +113,37 @@ def test_one_left_for_later_comes_last_unless_it_is_kept(api):
     api.post(f"/api/v1/suspicions/{pk}/later")
     assert dealt(api) == [second, first]
     assert dealt(api, keep=[pk]) == [first, second]
+
+
+def test_two_adjudicators_are_never_dealt_the_same_one(layer, api):
+    other = api_for(member(layer, "b", Role.ADJUDICATOR))
+    mine = dealt(api, size=1)
+    assert sorted(mine + dealt(other)) == ["bare", "odd"]
+    assert dealt(api) == mine
+    dealt(other, size=0)
+    assert len(dealt(api)) == 2
+
+
+def test_alike_ones_take_one_answer_and_one_undo(layer, judge, api):
+    twice, text = [span(0, 4, "PER"), span(9, 13, "PER")], "Riga and Riga"
+    add(layer, *({"id": name, "text": text, "spans": twice} for name in ("one", "two")))
+    tasks = layer.tasks.filter(document__text=text).order_by("id")
+    found = [
+        Found(task.id, "Riga", at, at + 4, [Span(at, at + 4, "PER")], [], 0.99, "A tagger.")
+        for task in tasks
+        for at in (0, 9)
+    ]
+    suspicions.replace(layer, "tagger", found)
+    card = api.post(URL + "/next", {"size": 1}).json()["cards"][0]
+    same = api.get(f"/api/v1/suspicions/{card['id']}/alike").json()
+    assert card["alike"] == same["count"] == 3
+    decisions.edit(task=tasks[1], removed=[Span(0, 4, "PER")], added=[], by=judge)
+    ids = [listed(api)["odd"]["id"], *(each["id"] for each in same["results"])]
+    made = answer(api, card, [span(0, 4)], alike=ids, signature=card["signature"]).json()
+    assert made["left_out"] == 2
+    assert gold_of(layer, "one") == [Span(0, 4, "LOC"), Span(9, 13, "LOC")]
+    assert (gold_of(layer, "two"), gold_of(layer, "odd")) == ([Span(9, 13, "LOC")], [WRONG])
+    settled = layer.suspicions.exclude(decision=None)
+    assert [row.decision.start == row.start for row in settled] == [True] * 3
+    api.delete(f"/api/v1/steps/{made['step']}")
+    assert sorted(dealt(api)) == ["bare", "odd", "one", "one", "two"]

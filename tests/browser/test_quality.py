@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from annotation.domain.quality import suspicions
+from annotation.domain.quality.suspicions import Found
 from annotation.models import Role
 from tagging.spans import Span
 from tests.browser.accessibility import serious_findings
@@ -43,3 +45,17 @@ def test_a_suspected_error_is_fixed_undone_and_dismissed_with_single_keys(layer,
     page.keyboard.press("2")
     expect(empty).to_be_visible()
     assert records_of(layer)[-1].spans == [Span(3, 7, "PER")]
+
+
+def test_shift_settles_the_alike_suspected_errors_too(layer, page_as):
+    add(layer, *({"text": f"in Oslo {n}", "spans": [span(3, 7, "PER")]} for n in range(3)))
+    wrong, right = [Span(3, 7, "PER")], [Span(3, 7, "LOC")]
+    found = [Found(task.id, "Oslo", 3, 7, wrong, right, 0.9, "Odd.") for task in layer.tasks.all()]
+    suspicions.replace(layer, "tagger", found)
+    page = page_as(member(layer, "judge", Role.ADJUDICATOR), HOME + "suspicions/")
+    expect(page.locator("#alike")).to_contain_text("2 more open suspected errors")
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator("dialog mark.span")).to_have_text(["Oslo"] * 2)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No error is suspected")).to_be_visible()
+    assert [record.spans for record in records_of(layer)] == [right] * 3

@@ -49,7 +49,7 @@ CALLS = {
     "adjudicator": """task task-gold approve send-back reviews unknowns steps step conflicts
         next-conflicts proposals decision postpone alike progress agreement disagreements annotators
         mistakes hidden-checks documents concordance bulk-changes suspicions next-suspicions
-        settle-suspicion postpone-suspicion""",
+        settle-suspicion postpone-suspicion alike-suspicions""",
     "admin": """project members member invitations invitation layers layer-settings layer-tasks
         guidelines labels label restore-label merge-label recheck-label declare-absent batches batch
         pilots skips make-do activity uploads imports import-preview import-report import-undo

@@ -10,7 +10,7 @@ from annotation.domain.adjudicating import cards, conflicts, evidence, steps
 from annotation.domain.adjudicating.evidence import Evidence
 from annotation.domain.annotating import marks
 from annotation.domain.errors import Clash
-from annotation.models import Conflict, Decision, Task, User
+from annotation.models import Conflict, Decision, Suspicion, Task, User
 from tagging.errors import InputError
 from tagging.gold import Basis, Change, Outcome
 from tagging.overlap_index import OverlapIndex
@@ -62,7 +62,8 @@ def decide(
         "task__document"
     ):
         other.task.layer = layer
-        if change := _same_answer(answer, conflict, other, known[other.task_id]):
+        rivals = conflicts.spans_of(other, layer.label_set)
+        if change := same_answer(answer, conflict, other, rivals, known[other.task_id]):
             changes[other.task_id].append(change)
     action = log(DECIDED, by=by, layer=layer, task_id=task.id, conflict=conflict.id)
     made = steps.record(layer, action, known, changes, reason=reason)
@@ -105,6 +106,28 @@ def edit(
     return steps.Step(action.id, made)
 
 
+def same_answer(
+    answer: Sequence[Span],
+    place: Conflict | Suspicion,
+    other: Conflict | Suspicion,
+    offered: Collection[Span],
+    known: Evidence,
+) -> Change | None:
+    """The answer moved to an alike place, unless it would mark other words there."""
+    shift = other.start - place.start
+    text, other_text = place.task.document.text, other.task.document.text
+    for span in answer:
+        quote, start = text[span.start : span.end], span.start + shift
+        if start < 0 or not other_text.startswith(quote, start):
+            return None
+    try:
+        spans = marks.checked(other.task, cards.moved(answer, shift), before=offered)
+        known.check_neighbours(other.task.layer, Change(offered, spans))
+    except InputError:
+        return None
+    return Change(offered, spans, other)
+
+
 def _answer(task: Task, spans: Sequence[Span], before: Collection[Span]) -> list[Span]:
     """The spans, checked. One that is given twice counts once."""
     return marks.checked(task, sorted(set(_plain(task, spans))), before=before)
@@ -130,22 +153,3 @@ def _is_gold(
 def _settled_message(decision: Decision | None) -> str:
     who = f"by {decision.by}" if decision and decision.by else "since it was shown"
     return f"This conflict has been settled {who}."
-
-
-def _same_answer(
-    answer: Sequence[Span], conflict: Conflict, other: Conflict, known: Evidence
-) -> Change | None:
-    """The answer moved to another conflict, unless it would mark other words there."""
-    shift = other.start - conflict.start
-    text, other_text = conflict.task.document.text, other.task.document.text
-    for span in answer:
-        quote, start = text[span.start : span.end], span.start + shift
-        if start < 0 or not other_text.startswith(quote, start):
-            return None
-    offered = conflicts.spans_of(other, other.task.layer.label_set)
-    try:
-        spans = marks.checked(other.task, cards.moved(answer, shift), before=offered)
-        known.check_neighbours(other.task.layer, Change(offered, spans))
-    except InputError:
-        return None
-    return Change(offered, spans, other)

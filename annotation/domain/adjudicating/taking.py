@@ -6,7 +6,7 @@ from collections import defaultdict
 import msgspec
 from django.db.models import QuerySet
 
-from annotation.domain.adjudicating import conflicts, hands, proposals, steps
+from annotation.domain.adjudicating import conflicts, hands, leases, proposals, steps
 from annotation.domain.adjudicating.cards import Card
 from annotation.domain.background import jobs
 from annotation.models import Conflict, Job, Layer, User
@@ -85,7 +85,7 @@ def take(job: Job, progress: jobs.Progress) -> jobs.Result:
 def _sure(layer: Layer, user: User | None, above: float) -> QuerySet[Conflict]:
     """A conflict that someone is looking at, or that contests a decision, is left to a person."""
     _check(above)
-    rows = layer.conflicts.filter(hands.free_for(user), open=True, confidence__gte=above)
+    rows = layer.conflicts.filter(leases.free_for(user), open=True, confidence__gte=above)
     return rows.exclude(decisions__undone=False)
 
 

@@ -54,7 +54,8 @@ def _found(
         if fit(layer.rules, record.text, record.tokens or (), predicted) == predicted:
             reading = "reads this differently" if predicted else "sees no entity here"
             reason = f"A tagger that learned from the other documents {reading}."
-            yield suspicions.Found(task_id, start, end, gold, predicted, score, reason)
+            phrase = record.text[start:end]
+            yield suspicions.Found(task_id, phrase, start, end, gold, predicted, score, reason)
 
 
 def _is_wanted(layer: Layer) -> bool:

@@ -5,29 +5,35 @@ remembered, and can be undone.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
-from zlib import crc32
 
 from django.db import transaction
-from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models import Count, F, QuerySet
 
 from annotation.domain import records
 from annotation.domain.actions import log
-from annotation.domain.adjudicating import cards, evidence, gold, steps
+from annotation.domain.adjudicating import (
+    cards,
+    conflicts,
+    decisions,
+    evidence,
+    gold,
+    leases,
+    steps,
+)
 from annotation.domain.adjudicating.cards import Hand, LastStep, Question
 from annotation.domain.adjudicating.hands import Wish
 from annotation.domain.annotating import marks
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.errors import Clash
-from annotation.models import Job, Layer, Suspicion, Task, User, bulk
+from annotation.models import Action, Job, Layer, Suspicion, Task, User, bulk
 from tagging.consistency import inconsistencies
 from tagging.gold import Change, Reading, kind_of
-from tagging.spans import Range, Span, overlaps, shorten
+from tagging.spans import Span, overlaps, shorten
 
 SETTLED = "suspicion:settled"
 MOST = 1000  # that are kept open from one source; the rest come as these are settled
@@ -36,6 +42,7 @@ TOGETHER = 20_000  # documents that are compared with one another, which bounds 
 
 class Found(NamedTuple):
     task_id: int
+    phrase: str
     start: int
     end: int
     spans: Sequence[Span]  # the gold there, as the task's record has it
@@ -69,12 +76,15 @@ def replace(layer: Layer, source: str, found: Iterable[Found]) -> int:
         for each in islice(fresh, MOST):
             place = {"task_id": each.task_id, "start": each.start, "end": each.end}
             columns = {
+                "signature": conflicts.signature(
+                    each.phrase, each.start, [labels.rows(each.spans)]
+                ),
                 "spans": labels.pack(each.spans),
                 "suggested": labels.pack(span.bare() for span in each.suggested),
                 "score": each.score,
                 "reason": each.reason,
             }
-            if pk := known.pop(each[:3], None):
+            if pk := known.pop((each.task_id, each.start, each.end), None):
                 kept[pk] = columns
             else:
                 new.append({"layer_id": layer.id, "source": source, **place, **columns})
@@ -92,8 +102,9 @@ def find_inconsistent(job: Job, progress: jobs.Progress) -> jobs.Result:
     stream = records.stream(layer, finished, progress=progress)
     found: list[Found] = []
     while part := list(islice(stream, TOGETHER)):
-        suspects = inconsistencies([record for _, record in part])
-        found += (Found(part[each.record][0], *each[1:]) for each in suspects)
+        for each in inconsistencies([record for _, record in part]):
+            task_id, record = part[each.record]
+            found.append(Found(task_id, record.text[each.start : each.end], *each[1:]))
     return {"found": replace(layer, "consistency", found)}
 
 
@@ -104,19 +115,23 @@ def waiting(layer: Layer) -> QuerySet[Suspicion]:
 
 
 def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
-    """The next few as cards. Any whose gold has changed since it was found is dropped."""
+    """The person's new hand. Any whose gold has changed since it was found is dropped."""
     while True:
-        kept = waiting(layer).in_bulk(wish.keep)
-        rows = [kept[pk] for pk in dict.fromkeys(wish.keep) if pk in kept]
-        rows += waiting(layer).exclude(id__in=kept)[: max(0, wish.size - len(rows))]
+        still = waiting(layer).in_bulk(wish.keep)
+        keep = [pk for pk in wish.keep if pk in still]
+        rows = leases.take(waiting(layer), layer, user, keep=keep, size=wish.size)
         now = gold.of_tasks(layer, {row.task_id for row in rows})
         stale = [row.id for row in rows if not _holds(layer, row, now[row.task_id])]
         if not stale:
             break
         layer.suspicions.open().filter(id__in=stale).delete()
     left = waiting(layer).count()
+    same = waiting(layer).filter(signature__in={row.signature for row in rows}).order_by()
+    counts = dict(same.values_list("signature").annotate(size=Count("*")))
     return Hand(
-        cards=cards.of(layer, [_question(layer, row) for row in rows]),
+        cards=cards.of(
+            layer, [_question(layer, row, counts.get(row.signature, 1) - 1) for row in rows]
+        ),
         open=left,
         settled=layer.suspicions.filter(decision__undone=False).count(),
         matching=left,
@@ -124,8 +139,10 @@ def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
     )
 
 
-def postpone(suspicion: Suspicion) -> None:
-    Suspicion.objects.filter(id=suspicion.id).update(postponed=timezone.now())
+def alike(suspicion: Suspicion, user: User) -> QuerySet[Suspicion]:
+    """The other open ones with this phrase and this gold, which the person may settle."""
+    same = waiting(suspicion.task.layer).filter(signature=suspicion.signature)
+    return same.filter(leases.free_for(user)).exclude(id=suspicion.id)
 
 
 @transaction.atomic
@@ -136,32 +153,52 @@ def settle(
     by: User,
     reason: str = "",
     signature: str | None = None,
-) -> int | None:
-    """Make the spans the gold there, and give the step's id. The gold as it is dismisses it."""
+    alike: Collection[int] = (),
+) -> steps.Step:
+    """Make the spans the gold there. The gold as it is dismisses the suspicion.
+
+    Those in `alike` get the same answer, where they still have that phrase and that gold.
+    """
     task = suspicion.task
     layer, labels = task.layer, task.layer.label_set
-    known = evidence.locked(layer, [task.id])
-    rows = Suspicion.objects.filter(id=suspicion.id).select_for_update(of=["self"])
-    row = rows.select_related("decision").first()
+    asked = layer.suspicions.filter(id__in={suspicion.id, *alike})
+    known = evidence.locked(layer, {task.id, *asked.values_list("task_id", flat=True)})
+    rows = asked.select_for_update(of=["self"]).select_related("decision", "task__document")
+    others = {each.id: each for each in rows.order_by("id")}
+    row = others.pop(suspicion.id, None)
     old = labels.unpack((row or suspicion).spans)
     answer = [span.bare() for span in marks.checked(task, spans, before=old)]
     if row and (earlier := row.decision) and not earlier.undone:
-        if earlier.by_id == by.id and labels.unpack(earlier.spans) == answer:
-            return earlier.action_id  # a repeat of the same request
+        if earlier.by_id == by.id and earlier.action_id and labels.unpack(earlier.spans) == answer:
+            return steps.Step(earlier.action_id, made=1)  # a repeat of the same request
         raise Clash(f"This has been settled by {earlier.by}.")
     if not (row and _holds(layer, row, known[task.id].outcome().gold)):
         raise Clash(steps.STALE)
-    if signature not in (None, signature_of(row)):
+    if signature not in (None, row.signature):
         raise Clash(steps.STALE)
+    changes = defaultdict(list, {task.id: [Change(old, answer, row)]})
+    for other in others.values():
+        there, other.task.layer = known[other.task_id], layer
+        is_alike = other.open and other.signature == row.signature
+        if is_alike and _holds(layer, other, there.outcome().gold):
+            theirs = labels.unpack(other.spans)
+            if change := decisions.same_answer(answer, row, other, theirs, there):
+                changes[other.task_id].append(change)
     action = log(SETTLED, by=by, layer=layer, task_id=task.id, source=row.source)
-    change = Change(old, answer, Range(row.start, row.end))
-    steps.record(layer, action, known, {task.id: [change]}, reason=reason)
-    rows.update(decision=action.decisions.get())
-    return action.id
+    made = steps.record(layer, action, known, changes, reason=reason)
+    _link(action, changes)
+    return steps.Step(action.id, made, left_out=len({row.id, *alike}) - made)
 
 
-def signature_of(row: Suspicion) -> str:
-    return f"{crc32(row.spans.encode()):08x}"
+def _link(action: Action, changes: Mapping[int, Sequence[Change]]) -> None:
+    """Give each suspicion its decision. A task's are stored in the order of its changes."""
+    left = {pk: iter(each) for pk, each in changes.items()}
+    links = {}
+    for decision_id, task_id in action.decisions.order_by("id").values_list("id", "task_id"):
+        row = next(left[task_id]).within
+        assert isinstance(row, Suspicion)
+        links[row.id] = {"decision_id": decision_id}
+    bulk.update(Suspicion, links)
 
 
 def _holds(layer: Layer, row: Suspicion, present: Collection[Span]) -> bool:
@@ -173,7 +210,7 @@ def _holds(layer: Layer, row: Suspicion, present: Collection[Span]) -> bool:
     return there == old != suggested
 
 
-def _question(layer: Layer, row: Suspicion) -> Question:
+def _question(layer: Layer, row: Suspicion, alike: int) -> Question:
     old, suggested = (layer.label_set.unpack(each) for each in (row.spans, row.suggested))
     kind = kind_of([old, suggested]) if suggested else "spurious"
     return Question(
@@ -181,10 +218,11 @@ def _question(layer: Layer, row: Suspicion) -> Question:
         readings=[Reading(tuple(old), ())],
         proposal=suggested,
         confidence=row.score,
-        signature=signature_of(row),
+        signature=row.signature,
         url=f"suspicions/{row.id}/decision",
         later=f"suspicions/{row.id}/later",
         note=row.reason,
+        alike=alike,
     )
 
 

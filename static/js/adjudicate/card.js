@@ -13,8 +13,8 @@ export class CardView {
   hidesNames = false;
 
   /** @param {(choice: object, event: MouseEvent) => void} choose */
-  constructor(layer, choose) {
-    Object.assign(this, { layer, choose });
+  constructor({ layer, noun }, choose) {
+    Object.assign(this, { layer, noun, choose });
     this.context = new SpanView(byId("context").appendChild(h("div")), layer);
     this.nothing = this.context.tokenTags ? "no tag" : "no entity";
   }
@@ -33,7 +33,7 @@ export class CardView {
     byId("choices").classList.toggle("chain", chain);
     fill(byId("choices"), card.choices.map((choice, at) => this.#choice(card, choice, at, checked)));
     fill(byId("alike"), card.alike > 0 && [
-      h("b", {}, plural(card.alike, "more open conflict")),
+      h("b", {}, plural(card.alike, `more open ${this.noun}`)),
       ` ${card.alike > 1 ? "have" : "has"} this phrase and these readings. Hold `,
       h("kbd", {}, "Shift"),
       " to settle them together.",

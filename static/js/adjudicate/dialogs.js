@@ -58,12 +58,12 @@ export function drawAnswer({ project, layer }, card) {
 }
 
 /** @returns {Promise<number[] | null>} the ids of those that are to get the same answer */
-export async function chooseAlike({ layer }, card, spans) {
+export async function chooseAlike({ layer, noun }, card, spans) {
   let found;
   try {
-    found = await api("GET", `conflicts/${card.id}/alike`);
+    found = await api("GET", card.url.replace(/decision$/, "alike"));
   } catch (error) {
-    toast(`The alike conflicts cannot be fetched, so nothing was decided. ${error.message}`);
+    toast(`The alike ${noun}s cannot be fetched, so nothing was decided. ${error.message}`);
     return null;
   }
   if (!found.count) return [];
@@ -78,14 +78,14 @@ export async function chooseAlike({ layer }, card, spans) {
   const list = h("div", { class: "alike-list", tabindex: 0 }, found.results.map(row));
   const ticked = () => [...list.querySelectorAll(":checked")].map((box) => Number(box.value));
   const accept = h("span");
-  const count = () => fill(accept, `Settle ${plural(ticked().length + 1, "conflict")}`);
+  const count = () => fill(accept, `Settle ${plural(ticked().length + 1, noun)}`);
   list.addEventListener("change", count);
   list.addEventListener("click", ({ detail }) => detail && setTimeout(() => list.focus()));
   count();
   const rest = found.count > found.results.length ? ` These are the first ${found.results.length} of ${found.count}.` : "";
   const how = spans.length ? "the answer that is drawn here" : "no entity";
   return ask({
-    title: `Also settle ${plural(found.results.length, "more conflict")} over “${card.phrase}”`,
+    title: `Also settle ${plural(found.results.length, `more ${noun}`)} over “${card.phrase}”`,
     body: [h("p", { class: "muted" }, `Each gets ${how}. Untick any that differ.${rest}`), list],
     accept,
     focus: list,

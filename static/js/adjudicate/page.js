@@ -14,7 +14,7 @@ const COMING = 6;
 const setup = embedded("setup");
 const sender = new Sender(byId("problems"), setup.owner);
 const queue = new Queue(setup, sender, Number(location.hash.slice(1)) || null);
-const view = new CardView(setup.layer, (choice, { shiftKey }) => answer(choice.spans, shiftKey));
+const view = new CardView(setup, (choice, { shiftKey }) => answer(choice.spans, shiftKey));
 const reason = byId("reason");
 const badge = document.querySelector(".screens [aria-current] .count");
 let besides; // what that count holds other than conflicts
@@ -123,7 +123,7 @@ useKeys([
   ...answers.map(({ key, shown = [key], does, run }) => ({
     keys: [key, `Shift+${key}`], shown, does, group: "Decide", run: (name) => void (ready() && run(name !== key)),
   })),
-  { keys: [], shown: ["Shift"], does: "With any of these: the alike conflicts too", group: "Decide" },
+  { keys: [], shown: ["Shift"], does: `With any of these: the alike ${setup.noun}s too`, group: "Decide" },
   ...others.map(({ key, also = [], does, run }) => ({ keys: [key, ...also], shown: [key], does, group: "Queue", run: () => void run() })),
 ]);
 for (const { id, run } of answers) byId(id)?.addEventListener("click", ({ shiftKey }) => ready() && run(shiftKey));

@@ -54,7 +54,7 @@ export class Queue extends EventTarget {
     this.#play(entry, `The decision on “${card.phrase}”`, async () => {
       const { step, left_out: left } = await api(...entry.request);
       entry.step = step;
-      if (left) toast(`${left} of the alike conflicts had changed, or the answer did not fit. They stay as they were.`);
+      if (left) toast(`${left} of the alike places had changed, or the answer did not fit. They stay as they were.`);
     });
   }
 
