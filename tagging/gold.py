@@ -164,7 +164,9 @@ def _vote(marks: Collection[set[Span]], rulings: Sequence[Ruling]) -> tuple[set[
 def _disputes(
     disputed: set[Span], marks: Mapping[str, set[Span]], decided: set[Span]
 ) -> list[Dispute]:
-    marked = {name: OverlapIndex(spans) for name, spans in sorted(marks.items())}
+    # Annotators' order breaks a tie. Where they go by their ids, 9 comes before 10.
+    names = sorted(marks, key=lambda name: name.zfill(20) if name.isdecimal() else name)
+    marked = {name: OverlapIndex(marks[name]) for name in names}
     settled = OverlapIndex(decided)
     disputes = []
     for place in map(hull, clusters(disputed)):
@@ -173,7 +175,7 @@ def _disputes(
         for name, spans in marked.items():
             choosers.setdefault(tuple(sorted(spans.at(place))), []).append(name)
         readings = sorted(
-            (Reading(spans, tuple(names)) for spans, names in choosers.items()),
+            (Reading(spans, tuple(by)) for spans, by in choosers.items()),
             key=lambda reading: (-len(reading.by), not reading.spans),
         )
         reach = hull([span for spans in choosers for span in spans])

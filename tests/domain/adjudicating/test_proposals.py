@@ -4,7 +4,7 @@ import pytest
 
 from annotation.domain.adjudicating import proposals
 from annotation.domain.exporting.selection import ExportOptions, Selection
-from annotation.models import Conflict, Outlook, bulk
+from annotation.models import Conflict, Outlook, User, bulk
 from tagging.proposals import Proposal, Proposals
 from tagging.spans import Span
 from tests.building import add, run_jobs
@@ -27,6 +27,13 @@ def side_with_c(judge, count=15):
 
 def proposed(conflicts):
     return {each["label"] for conflict in conflicts for each in conflict["proposal"]["spans"]}
+
+
+def test_a_tie_goes_to_the_earlier_annotator_whatever_the_length_of_their_ids(layer):
+    for pk, name in ((10**12 - 1, "a"), (10**12, "b")):
+        User.objects.create(id=pk, username=name)
+    add(layer, marked(a=[span(0, 3)], b=[span(0, 3, "LOC")]))
+    assert layer.label_set.unpack(Conflict.objects.get().proposal) == [Span(0, 3, "PER")]
 
 
 def test_the_worker_learns_whom_to_believe(judge):
