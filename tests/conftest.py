@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -9,7 +10,8 @@ pytest.register_assert_rewrite("tests.building", "tests.installation")
 
 @pytest.fixture(autouse=True)
 def own_home(settings, tmp_path_factory):
-    """Rows are rolled back after a test, so the files that go with them must not be met again."""
+    """Rows are rolled back after a test, so their files and cached counts must not be met again."""
+    cache.clear()
     settings.HOME = tmp_path_factory.mktemp("home")
 
 

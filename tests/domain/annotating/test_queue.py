@@ -2,7 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
@@ -110,4 +109,3 @@ def test_the_count_of_waiting_tasks_is_what_can_be_had(layer, monkeypatch, many)
     annotate(layer, a)
     annotate(layer, a, submit=False)
     assert queue.waiting_for(layer, a) == 3
-    cache.clear()

@@ -76,20 +76,19 @@ def test_a_damaged_backup_is_refused_or_gives_the_same(settings, tmp_path):
     making.make(path := tmp_path / "backup")
     whole, documents = path.read_bytes(), every_row()["annotation_document"]
     wipe(settings, tmp_path)
-    refused = 0
     for at in range(0, len(whole), len(whole) // 30):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :]):
             path.write_bytes(damaged)
             try:
                 restoring.restore(path)
             except InputError as error:
-                refused += "damaged" in str(error)
+                assert "damaged" in str(error)
                 assert not any(every_row().values())
             else:  # the byte was one that means nothing, such as a member's date
+                assert len(damaged) == len(whole)
                 assert every_row()["annotation_document"] == documents
                 for table in tables.every_table().values():
                     tables.delete(table, table._base_manager.all())
-    assert refused > 40
 
 
 @pytest.mark.parametrize(
