@@ -44,6 +44,10 @@ class LabelSet:
     def id_of(self, name: str | None) -> int | None:
         return self.by_name[name].id if name else None
 
+    def name_of(self, pk: int) -> str | None:
+        """None for a label that went when its import was undone."""
+        return self._names.get(pk)
+
     def ids_of(self, label: "Label") -> list[int]:
         """The label's id, and those of the labels that were merged into it."""
         return [pk for pk, name in self._names.items() if pk and name == label.name]

@@ -1,15 +1,15 @@
-"""Making tasks, and giving them what their batch asks for."""
+"""Making and deleting tasks, and giving them what their batch asks for."""
 
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.domain.adjudicating import gold
 from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
 from annotation.domain.background import jobs
-from annotation.models import Annotation, Batch, Job, Task, bulk
+from annotation.models import Action, Annotation, Batch, Decision, Job, Task, bulk
 
 FEW = 2000  # documents, which a job gets through in the time that a page may take
 
@@ -48,6 +48,16 @@ def conform(batch: Batch, chosen: QuerySet[Task], columns: Collection[str]) -> N
     touched = set(Annotation.objects.filter(task_id__in=rows).values_list("task_id", flat=True))
     if touched:
         gold.refresh(batch.layer, touched)
+
+
+def delete_tasks(ids: Collection[int]) -> None:
+    """With all the work on them. The caller has locked them."""
+    Decision.objects.filter(task_id__in=ids).delete()
+    Annotation.objects.filter(task_id__in=ids).delete()
+    # A step that began here may have decided alike conflicts elsewhere, and must stay for those.
+    elsewhere = Exists(Decision.objects.filter(action=OuterRef("id")))
+    Action.objects.filter(elsewhere, task_id__in=ids).update(task=None, data={})
+    Task.objects.filter(id__in=ids).only("id").delete()
 
 
 def carry_out(job: Job) -> Job:

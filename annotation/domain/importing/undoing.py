@@ -1,7 +1,7 @@
 """Taking an import out again, as long as nothing rests on it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import msgspec
 from django.db import transaction
@@ -9,11 +9,12 @@ from django.db.models import Q, QuerySet
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
+from annotation.domain.annotating.tasks import delete_tasks
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.exporting import splits
 from annotation.domain.importing.storing import suggester_name
-from annotation.domain.setup import projects
+from annotation.domain.setup import label_uses, projects
 from annotation.models import (
     Action,
     Addition,
@@ -22,7 +23,6 @@ from annotation.models import (
     Document,
     Job,
     Layer,
-    Suggestion,
     Task,
     User,
     bulk,
@@ -58,7 +58,8 @@ def undo_import(job: Job, progress: jobs.Progress) -> jobs.Result:
     with transaction.atomic():
         for layer in project.layers.all():
             layer.taggers.filter(name=suggester_name(imported)).delete()
-            layer.labels.filter(id__in=_unused(layer, imported.params.get("labels", []))).delete()
+            unused = label_uses.unused(layer, imported.params.get("labels", []))
+            layer.labels.filter(id__in=unused).delete()
             log("import:undone", by=job.by, layer=layer, job=imported.id)
         splits.forget_edges(project)
         imported.params["undone"] = True
@@ -99,7 +100,7 @@ def _lock(imported: Job, tasks: QuerySet[Task], *, own: bool) -> list[int]:
 
 @transaction.atomic
 def _remove(imported: Job, document_ids: Sequence[int]) -> None:
-    _delete_tasks(_lock(imported, Task.objects.filter(document_id__in=document_ids), own=True))
+    delete_tasks(_lock(imported, Task.objects.filter(document_id__in=document_ids), own=True))
     Document.objects.filter(id__in=document_ids).only("id").delete()
 
 
@@ -120,28 +121,6 @@ def _take_back(imported: Job, addition_ids: Sequence[int]) -> None:
         changed[each.task.layer_id].add(each.task_id)
     bulk.delete(Addition, addition_ids)
     made = {each.task_id for each in additions if each.made_task}
-    _delete_tasks(made)
+    delete_tasks(made)
     for layer in Layer.objects.filter(id__in=changed):
         gold.refresh(layer, changed[layer.id] - made)
-
-
-def _unused(layer: Layer, label_ids: Collection[int]) -> set[int]:
-    """Those of the labels that nobody has described, merged or put on any span."""
-    plain = layer.labels.filter(id__in=label_ids, description="", merged_into=None)
-    unused = set(plain.values_list("id", flat=True))
-    unused -= set(layer.labels.values_list("merged_into_id", flat=True))
-    for rows, column in (
-        (layer.tasks.all(), "imported"),
-        (Suggestion.objects.filter(task__layer=layer), "spans"),
-        *((Annotation.objects.filter(task__layer=layer), c) for c in ("spans", "dismissed")),
-        *((Decision.objects.filter(task__layer=layer), c) for c in ("spans", "weighed", "spared")),
-    ):
-        for packed in rows.values_list(column, flat=True).iterator() if unused else ():
-            unused -= {span[2] for span in msgspec.json.decode(packed or "[]")}
-    return unused
-
-
-def _delete_tasks(ids: Collection[int]) -> None:
-    Decision.objects.filter(task_id__in=ids).delete()
-    Annotation.objects.filter(task_id__in=ids).delete()
-    Task.objects.filter(id__in=ids).only("id").delete()

@@ -4,18 +4,15 @@ import time
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import evidence
+from annotation.domain.annotating.tasks import delete_tasks
 from annotation.domain.background import jobs
 from annotation.domain.backups import tables
 from annotation.domain.operating import purging
 from annotation.domain.walking import id_chunks
 from annotation.models import (
-    Action,
-    Annotation,
-    Decision,
     Document,
     Job,
     Normalization,
@@ -84,12 +81,7 @@ def _check_typed(typed: str, name: str, what: str) -> None:
 def _delete_documents(ids: Collection[int]) -> None:
     tasks = list(Task.objects.filter(document_id__in=ids).values_list("id", flat=True))
     evidence.lock(tasks)
-    Decision.objects.filter(task_id__in=tasks).delete()
-    Annotation.objects.filter(task_id__in=tasks).delete()
-    # A step that began here may have decided alike conflicts elsewhere, and must stay for those.
-    elsewhere = Exists(Decision.objects.filter(action=OuterRef("id")))
-    Action.objects.filter(elsewhere, task_id__in=tasks).update(task=None, data={})
-    Task.objects.filter(id__in=tasks).only("id").delete()
+    delete_tasks(tasks)
     Document.objects.filter(id__in=ids).only("id").delete()
 
 

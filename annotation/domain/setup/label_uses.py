@@ -1,13 +1,15 @@
 """Where a label is used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import msgspec
 from django.db.models import Q, QuerySet
 
+from annotation.domain import actions
 from annotation.domain.annotating import marks
 from annotation.domain.walking import chosen_ids
-from annotation.models import Annotation, GoldSpan, Label, Layer
+from annotation.models import Annotation, Decision, GoldSpan, Label, Layer, Suggestion
 from tagging.errors import InputError
 from tagging.spans import Span
 
@@ -36,6 +38,16 @@ def naming(label_ids: Sequence[int], *, details: bool = False) -> Q:
 
 def annotations_with(layer: Layer, label_ids: Sequence[int]) -> QuerySet[Annotation]:
     return Annotation.objects.filter(naming(label_ids), task__layer=layer)
+
+
+def unused(layer: Layer, label_ids: Collection[int]) -> set[int]:
+    """Those of the labels that nobody has described or merged, and that no stored span names."""
+    plain = layer.labels.filter(id__in=label_ids, description="", merged_into=None)
+    left = set(plain.values_list("id", flat=True))
+    left -= set(layer.labels.values_list("merged_into_id", flat=True))
+    for spans in _stored_spans(layer) if left else ():
+        left -= {label for _, _, label, *_ in spans}
+    return left
 
 
 def check_values_fit(old: Label, new: Label) -> None:
@@ -67,6 +79,22 @@ def _annotations(label: Label, *, details: bool = False) -> QuerySet[Annotation]
 
 def _is_used(label: Label) -> bool:
     return label.gold.exists() or _annotations(label).exists()
+
+
+def _stored_spans(layer: Layer) -> Iterator[list[list[Any]]]:
+    """Every list of spans that will be read again, as `LabelSet.rows` gives it."""
+    for rows, columns in (
+        (layer.tasks.all(), ["imported"]),
+        (layer.suspicions.all(), ["spans", "suggested"]),
+        (Suggestion.objects.filter(task__layer=layer), ["spans"]),
+        (Annotation.objects.filter(task__layer=layer), ["spans", "dismissed"]),
+        (Decision.objects.filter(task__layer=layer), ["spans", "weighed", "spared"]),
+    ):
+        for row in rows.values_list(*columns).iterator():
+            yield from (msgspec.json.decode(packed) for packed in row if packed)
+    revisions = actions.changes(layer).filter(data__has_key="removed")  # which a history shows
+    for data in revisions.values_list("data", flat=True).iterator():
+        yield data["added"] + data["removed"]
 
 
 def _detailed_spans(label: Label) -> Iterator[tuple[str, str, Span]]:

@@ -220,7 +220,7 @@ def _released(layer: Layer, name: str) -> Iterator[Record]:
     ids = {each["name"]: each["id"] for each in release.manifest["labels"]}
 
     def now(label: str) -> str:
-        return labels.span(0, 1, ids[label]).label or label
+        return labels.name_of(ids[label]) or label
 
     for record in releases.frozen(release):
         spans = [replace(s, label=s.label and now(s.label)) for s in record.spans or ()]

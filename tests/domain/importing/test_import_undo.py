@@ -1,11 +1,12 @@
 import pytest
 
-from annotation.domain.adjudicating import decisions
-from annotation.domain.annotating import queue
+from annotation.domain.adjudicating import decisions, trail
+from annotation.domain.annotating import annotations, queue
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.importing import imports, undoing
-from annotation.models import Conflict, Document, Job
+from annotation.domain.quality import suspicions
+from annotation.models import Conflict, Document, Job, Task
 from tagging.spans import Span
 from tests.building import add, annotate, member, records_of
 from tests.datasets import finished, jsonl, note, take
@@ -107,3 +108,16 @@ def test_a_label_that_the_import_made_stays_if_it_is_used_elsewhere(layer):
     annotate(layer, member(layer, "ann"), Span(0, 4, "CITY"), submit=False)
     undo(job)
     assert [label.name for label in layer.labels.all()] == ["PER", "LOC", "ORG", "CITY"]
+
+
+def test_a_label_stays_while_a_history_or_a_suspicion_names_it(layer):
+    add(layer, JAVA)
+    job = imported(layer, note("in old Riga", (0, 2, "WORD"), (3, 6, "AGE"), (7, 11, "CITY")))
+    work = annotate(layer, member(layer, "ann"), Span(0, 4, "CITY"))
+    work.refresh_from_db()
+    annotations.save(annotation=work, revision=1, spans=[Span(0, 4, "LOC")])
+    doubt = suspicions.Found(work.task_id, 5, 10, [], [Span(5, 10, "WORD")], 0.9, "Odd.")
+    suspicions.replace(layer, "tagger", [doubt])
+    undo(job)
+    assert trail.of_task(Task.objects.get())[0].removed == [Span(0, 4, "CITY")]
+    assert [label.name for label in layer.labels.all()] == ["PER", "LOC", "ORG", "WORD", "CITY"]

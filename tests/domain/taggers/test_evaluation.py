@@ -3,6 +3,7 @@ import pytest
 from annotation.domain.background import jobs
 from annotation.domain.exporting import releases
 from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.importing import imports, undoing
 from annotation.domain.setup import labels
 from annotation.domain.setup.label_fields import LabelFields
 from annotation.domain.taggers import evaluation, versions
@@ -78,6 +79,14 @@ def test_two_versions_meet_on_a_frozen_release_after_gold_and_labels_have_change
     assert (compared["documents"], compared["first"]) == (2, 0.25)
     assert compared["second"] == pytest.approx(report["entities"]["f1"]) == pytest.approx(4 / 9)
     assert report["labels"]["PLACE"]["correct"] == 1
+
+
+def test_a_release_is_scored_on_after_an_undo_has_taken_one_of_its_labels(split):
+    add(split, gold("in [May|DATE]", split="test"))
+    finished(releases.new_job(layer=split, name="v1", options=ExportOptions()))
+    finished(undoing.new_job(imported=imports.history(split.project).first()))
+    split.forget_labels()
+    assert evaluate(split, tagger="rules", release="v1")["labels"]["DATE"]["support"] == 1
 
 
 def test_a_learning_curve_ends_at_the_versions_own_score(split):
