@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import add
 
 from tagging.records import Record
-from tagging.spans import Offsets, Ranged, Span
+from tagging.spans import Offsets, Ranged, Span, stripped
 from tagging.text.normalization import form_of
 
 
@@ -23,10 +24,9 @@ class TokenIndex:
     def fits(self, span: Ranged) -> bool:
         """Whether both edges of the span are token edges."""
         first, after = self.touching(span.start, span.end)
-        return first < after and (self.starts[first], self.ends[after - 1]) == (
-            span.start,
-            span.end,
-        )
+        if first >= after:
+            return False
+        return self.starts[first] == span.start and self.ends[after - 1] == span.end
 
 
 class Aligned:
@@ -61,6 +61,25 @@ class Aligned:
         return list(pairwise(sorted(edges)))
 
 
+def spaced(words: Sequence[str], start: int) -> list[Offsets]:
+    """Where the words lie if they are joined by spaces, from `start` on."""
+    lengths = list(map(len, words))
+    starts = list(accumulate([length + 1 for length in lengths], initial=start))
+    return list(zip(starts, map(add, starts, lengths), strict=False))
+
+
+def located(words: Sequence[str], text: str, start: int) -> list[Offsets] | None:
+    """Where the words lie in a text at `start`, or None if it is not those words and whitespace."""
+    tokens, at = [], 0
+    for word in words:
+        found = text.find(word, at)
+        if found != at and (found < 0 or not text[at:found].isspace()):
+            return None
+        at = found + len(word)
+        tokens.append((start + found, start + at))
+    return None if text[at:].strip() else tokens
+
+
 def _cut(text: str, tokens: Sequence[Offsets], spans: Sequence[Span]) -> list[Offsets]:
     """Tokens split at the spans' edges, and new ones for edges that no token covers."""
     covered = bytearray(len(text))
@@ -74,10 +93,5 @@ def _cut(text: str, tokens: Sequence[Offsets], spans: Sequence[Span]) -> list[Of
             if not covered[at]:
                 covered[at] = 1
                 edges.update((at, at + 1))
-    pieces = []
-    for start, end in pairwise(sorted(edges)):
-        piece = text[start:end]
-        if covered[start] and (kept := piece.strip()):
-            first = end - len(piece.lstrip())
-            pieces.append((first, first + len(kept)))
-    return pieces
+    pieces = (stripped(text, *each) for each in pairwise(sorted(edges)) if covered[each[0]])
+    return [(start, end) for start, end in pieces if start < end]

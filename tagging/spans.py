@@ -123,36 +123,19 @@ def check_inside(text: str, span: Span) -> None:
         )
 
 
+def stripped(text: str, start: int, end: int) -> Offsets:
+    """The range without whitespace at its edges. It is empty if it holds nothing else."""
+    quote = text[start:end].lstrip()
+    start = end - len(quote)
+    return start, start + len(quote.rstrip())
+
+
 def trim(text: str, span: Span) -> Span | None:
     """The span without whitespace at its edges, or None if it holds nothing else."""
-    quote = text[span.start : span.end]
-    kept = quote.strip()
-    if len(kept) == len(quote):
+    start, end = stripped(text, span.start, span.end)
+    if start == span.start and end == span.end:
         return span
-    start = span.end - len(quote.lstrip())
-    return replace(span, start=start, end=start + len(kept)) if kept else None
-
-
-def tidy(text: str, spans: Iterable[Span]) -> tuple[list[Span], list[str]]:
-    """Spans from a file, trimmed, each once and in order, with a note of every change."""
-    kept: dict[Span, Span] = {}
-    notes = []
-    for span in spans:
-        check_inside(text, span)
-        trimmed = trim(text, span)
-        if trimmed is None:
-            notes.append(f"Left out {span.describe(text)}: it holds only whitespace.")
-            continue
-        if trimmed is not span:
-            notes.append(
-                f"Trimmed the span from {span.start} to {span.end} to {trimmed.describe(text)}: "
-                "it had whitespace at an edge."
-            )
-        if trimmed.bare() in kept:
-            notes.append(f"Kept {trimmed.describe(text)} once: it is repeated.")
-        else:
-            kept[trimmed.bare()] = trimmed
-    return sorted(kept.values()), notes
+    return replace(span, start=start, end=end) if start < end else None
 
 
 def shorten(text: str, limit: int = 60) -> str:

@@ -10,10 +10,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tagging.dates import read_time
-from tagging.errors import InputError
+from tagging.errors import InputError, check_choice
 from tagging.spans import Value, shorten
-
-__all__ = ["KINDS", "check", "offer", "read_time"]
 
 KINDS = ("date", "number", "text", "choice")
 DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -48,18 +46,20 @@ def offer(
     choices: Sequence[str] = (),
 ) -> Value | None:
     """The value that a span's words plainly have, or None for value unknown."""
-    _check_kind(kind)
+    check_choice("kind of value", kind, KINDS)
     try:
         if kind == "date":
             return _offer_date(quote, event_time, day_first)
-        return check(kind, " ".join(quote.split()), choices) if kind != "number" else _number(quote)
+        if kind == "number":
+            return _number(quote)
+        return check(kind, " ".join(quote.split()), choices)
     except (InputError, OverflowError):
         return None
 
 
 def check(kind: str, value: object, choices: Sequence[str] = ()) -> Value:
     """The value as it is stored."""
-    _check_kind(kind)
+    check_choice("kind of value", kind, KINDS)
     if not isinstance(value, str | int | float) or not str(value).strip():
         raise InputError("The value is empty. Enter one, or mark it as unknown.")
     entered = str(value).strip()
@@ -73,11 +73,6 @@ def check(kind: str, value: object, choices: Sequence[str] = ()) -> Value:
     if re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d{1,3})?", entered):
         return _plain(Decimal(entered))
     return _number(entered)
-
-
-def _check_kind(kind: str) -> None:
-    if kind not in KINDS:
-        raise InputError(f"There is no kind of value “{kind}”. Choose from: {', '.join(KINDS)}.")
 
 
 def _offer_date(quote: str, event_time: str | None, day_first: bool | None) -> str | None:

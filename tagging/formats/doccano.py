@@ -5,16 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import jsonl
-from tagging.formats.reading.checking import SPLITS
-from tagging.formats.reading.findings import Findings, own_fields, pointer, shaped
+from tagging.formats.reading.fields import foreign_fields, foreign_record, shaped, with_spans
+from tagging.formats.reading.findings import Findings, pointer
 from tagging.formats.reading.offsets import (
     CODE_POINTS,
     GRAPHEMES,
@@ -25,9 +22,10 @@ from tagging.formats.reading.offsets import (
     Ruler,
 )
 from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.tidying import SPLITS
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.writing.base import BaseWriter
-from tagging.records import Record, Work
+from tagging.formats.writing.base import LinesWriter
+from tagging.records import Record
 from tagging.spans import Span
 
 _SPAN_KEYS = ("entities", "label", "labels")
@@ -35,8 +33,6 @@ _COUNTINGS = (UTF16, CODE_POINTS, UTF16_LF, LF, GRAPHEMES)  # doccano's own wins
 _STATED = {"utf-16": UTF16, "code points": CODE_POINTS}  # under the key "offsets"
 _ENOUGH = 300  # records whose spans tell the countings apart
 _PLAINLY = 6  # the lead, in points of `_fit`, at which one record speaks against its file
-
-columns_of = jsonl.columns_of
 
 
 class _Mark(NamedTuple):
@@ -53,9 +49,8 @@ def recognises(source: Source) -> Match:
     lists = [item[key] for item in samples for key in _SPAN_KEYS if isinstance(item.get(key), list)]
     marks = [mark for each in lists for mark in each]
     exported = any("Comments" in item for item in samples)
-    return (
-        Match.SURE if lists and (exported or not marks or any(map(_is_mark, marks))) else Match.NO
-    )
+    fits = exported or not marks or any(map(_is_mark, marks))
+    return Match.SURE if lists and fits else Match.NO
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
@@ -67,7 +62,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         findings = Findings("doccano")
         record, marks, stated = _parse(item, keys, source, findings)
         if marks is None:
-            return findings.entry(source, record, line)
+            return source.entry(record, line, findings)
         ruler = Ruler(record.text, stated or CODE_POINTS)
         if not stated and (fits := _fits(record.text, marks)):
             chosen, why = counting()
@@ -78,11 +73,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
                 findings.notes.append(f"Check this document: its spans fit better as {other}.")
         spans = _spans(ruler, marks)
         findings.keep("relations", _relations(item, marks, spans))
-        if annotator:
-            record = replace(record, annotations=[Work(annotator, spans)])
-        else:
-            record = replace(record, spans=spans)
-        return findings.entry(source, record, line)
+        return source.entry(with_spans(record, spans, annotator), line, findings)
 
     return source.entries(convert)
 
@@ -105,6 +96,7 @@ def _classifies(source: Source, key: str) -> bool:
 def _parse(
     item: dict[str, Any], keys: list[str], source: Source, findings: Findings
 ) -> tuple[Record, list[_Mark] | None, Counting | None]:
+    """The record without its spans, those as the file has them, and the counting that it states."""
     fields = dict(item)
     if "text" not in fields and isinstance(fields.get("data"), str):  # in older exports
         fields["text"] = fields.pop("data")
@@ -117,7 +109,7 @@ def _parse(
         del fields["relations"]
     if stated := _STATED.get(str(fields.get("offsets"))):
         del fields["offsets"]
-    return findings.record(fields, source), marks if lists else None, stated
+    return foreign_record(fields, source.picked, findings), marks if lists else None, stated
 
 
 def _mark(mark: object) -> _Mark:
@@ -164,18 +156,15 @@ def _fit(ruler: Ruler, marks: list[_Mark]) -> int:
 def _weigh_file(source: Source, keys: list[str]) -> tuple[Counting, str]:
     """The counting that the whole file bears out, and why."""
     total = Counter(dict.fromkeys(_COUNTINGS, 0))
-    weighed = 0
-
-    def weigh(item: dict[str, Any], line: int) -> Entry:
-        nonlocal weighed
-        record, marks, stated = _parse(item, keys, source, Findings("doccano"))
-        fits = _fits(record.text, marks) if marks and not stated else Counter()
-        weighed += len(set(fits.values())) > 1
-        total.update(fits)
-        return source.entry(record, line)
-
-    for _ in source.beside(source.path).entries(weigh):
-        if weighed >= _ENOUGH:
+    telling = 0
+    for _, item in source.beside(source.path).objects():  # a reading of its own, from the top
+        if isinstance(item, dict):
+            with suppress(InputError):  # the real reading reports it
+                record, marks, stated = _parse(item, keys, source, Findings())
+                if marks and not stated:
+                    total.update(fits := _fits(record.text, marks))
+                    telling += len(set(fits.values())) > 1
+        if telling >= _ENOUGH:
             break
     best = max(_COUNTINGS, key=total.__getitem__)
     if total[best] == total[UTF16] == total[CODE_POINTS]:
@@ -196,20 +185,20 @@ def _annotator(source: Source) -> str:
         return [(item.get("id"), item.get("text")) for item in each.samples] if named else []
 
     others = (path for path in source.path.parent.glob("*.jsonl") if path != source.path)
-    with suppress(OSError, UnicodeError):
-        if own := documents(source):
-            for path in islice(others, 3):
-                if own[0][0] is not None and documents(source.beside(path)) == own:
-                    return source.path.stem
+    own = documents(source)
+    if own and source.samples[0].get("id") is not None:
+        with suppress(OSError, UnicodeError):
+            if any(documents(source.beside(path)) == own for path in islice(others, 3)):
+                return source.path.stem
     return ""
 
 
-class Writer(BaseWriter[bytes]):
-    holds = frozenset(["overlaps", "metadata", "groups", "times"])
+class Writer(LinesWriter):
+    holds = frozenset({"overlaps", "metadata", "groups", "times"})
 
     def encode(self, record: Record, notes: list[str]) -> bytes:
         ruler = Ruler(record.text, UTF16)
-        item = own_fields(record)
+        item = foreign_fields(record)
         item["label"] = [
             [ruler.theirs(span.start), ruler.theirs(span.end), span.label]
             for span in record.spans or ()
@@ -222,7 +211,3 @@ class Writer(BaseWriter[bytes]):
         item = msgspec.json.decode(piece)
         ruler = Ruler(item["text"], _STATED.get(item.get("offsets"), CODE_POINTS))
         return Record(text=item["text"], spans=_spans(ruler, map(_mark, item["label"])))
-
-    def save(self, pieces: Iterable[bytes], target: Path) -> None:
-        with target.open("wb") as file:
-            file.writelines(pieces)

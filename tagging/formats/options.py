@@ -1,10 +1,10 @@
 """The choices that reading and writing take. Senseless ones are refused when they are made."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from tagging.errors import InputError
+from tagging.errors import InputError, check_choice
 from tagging.formats.table import format_named
 from tagging.schemes import SCHEMES
 
@@ -34,7 +34,7 @@ class WriteOptions(msgspec.Struct, frozen=True):
     format: str
     scheme: str = "bio"
     overlaps: str = "reject"
-    unknown: str | None = None  # None: masked where the format has its own way to, else rejected
+    unknown: str | None = None  # None: kept or masked where the format can, else rejected
     tokenizer: str | None = None
     subwords: str = "first"
     labels: Sequence[str] = ()  # the layer's, in order, for formats that number them
@@ -45,11 +45,11 @@ class WriteOptions(msgspec.Struct, frozen=True):
             if self.format not in ("huggingface", "conll", "jsonl"):
                 raise InputError("Subwords can be written as huggingface, conll or jsonl.")
             target = format_named("huggingface")  # its windows are written in each of them
-        _check_choice("scheme", self.scheme, SCHEMES)
-        _check_choice("overlaps", self.overlaps, OVERLAPS)
-        _check_choice("subwords", self.subwords, SUBWORDS)
+        check_choice("scheme", self.scheme, SCHEMES)
+        check_choice("policy for overlaps", self.overlaps, OVERLAPS)
+        check_choice("policy for subwords", self.subwords, SUBWORDS)
         if self.unknown is not None:
-            _check_choice("unknown", self.unknown, UNKNOWN)
+            check_choice("policy for unknowns", self.unknown, UNKNOWN)
         if not target.writes:
             raise InputError(f"{target.title} can be imported, but not exported.")
         if self.scheme != "bio" and not target.schemes:
@@ -64,8 +64,3 @@ class WriteOptions(msgspec.Struct, frozen=True):
             raise InputError("A spaCy document keeps its whole text. Mask what is unknown instead.")
         if self.subwords != "first" and not self.tokenizer:
             raise InputError("Tags can only be propagated to subwords if a tokenizer is named.")
-
-
-def _check_choice(option: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise InputError(f"“{value}” is no choice for {option}. Choose from: {', '.join(choices)}.")

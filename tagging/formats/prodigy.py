@@ -9,8 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import jsonl
-from tagging.formats.reading.findings import Findings, shaped
+from tagging.formats.reading.fields import foreign_record, shaped
+from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.offsets import Quote, ruler_for
 from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
@@ -20,8 +20,6 @@ from tagging.spans import Offsets, Span, shorten
 _ANSWERS = ("accept", "reject", "ignore")
 _BOOKKEEPING = ("_input_hash", "_task_hash", "_timestamp", "_is_binary")
 _WITHOUT_SPANS = ("classification", "choice", "text", "text_input", "html")
-
-columns_of = jsonl.columns_of
 
 
 class _Mark(msgspec.Struct):
@@ -78,12 +76,13 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
     def convert(item: dict[str, Any], line: int) -> Entry:
         findings = Findings("prodigy")
         task = shaped(item, _Task, "The record")
-        record = findings.record({k: v for k, v in item.items() if k not in _READ}, source)
+        others = {key: value for key, value in item.items() if key not in _READ}
+        record = foreign_record(others, source.picked, findings)
         for what, items in (("relations", task.relations), ("document labels", task.accept)):
             findings.keep(what, [{"annotator": task.who, "value": each} for each in items or ()])
         tokens = _tokens(record.text, task, findings)
         record = replace(record, id=record.id or _id(record.text), tokens=tokens)
-        return findings.entry(source, _answered(record, task, findings), line)
+        return source.entry(_answered(record, task, findings), line, findings)
 
     return source.entries(convert)
 
@@ -133,7 +132,8 @@ def _tokens(text: str, task: _Task, findings: Findings) -> list[Offsets] | None:
         reach = token.end
     else:
         return [(token.start, token.end) for token in tokens] or None
-    starts, ends = ({getattr(mark, edge) for mark in task.spans or ()} for edge in ("start", "end"))
+    starts = {mark.start for mark in task.spans or ()}
+    ends = {mark.end for mark in task.spans or ()}
     for token in tokens:
         found = text[token.start : token.end]
         at_edge = token.start < token.end and (token.start in starts or token.end in ends)

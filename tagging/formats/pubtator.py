@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tagging.errors import InputError
-from tagging.formats.conll.layout import blocks
-from tagging.formats.reading.source import BadLine, Match, Source
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.lines import BadLine, blocks
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
 from tagging.records import Record
 from tagging.spans import QuotedSpan, Span
@@ -24,7 +25,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         try:
             yield _entry(source, number, lines)
         except BadLine as error:
-            yield source.reject(error.line, error)
+            yield source.reject(error)
 
 
 def _entry(source: Source, number: int, lines: list[str]) -> Entry:
@@ -32,7 +33,7 @@ def _entry(source: Source, number: int, lines: list[str]) -> Entry:
     if not title or not abstract:
         raise BadLine(number, "A document must start with the lines ID|t|title and ID|a|abstract.")
     text = f"{title[3]}\n{abstract[3]}"
-    spans, notes = [], []
+    spans, findings = [], Findings()
     rest: dict[str, list[object]] = {"concepts": [], "relations": []}
     for at, line in enumerate(lines[2:], number + 2):
         if not line.startswith(f"{title[1]}\t"):
@@ -45,13 +46,16 @@ def _entry(source: Source, number: int, lines: list[str]) -> Entry:
         except InputError as error:
             raise BadLine(at, str(error)) from None
         if text[span.start : span.end] != mention[4]:
-            notes.append(f"Line {at}: the quote of {span.describe(text)} differs in punctuation.")
+            findings.notes.append(
+                f"Line {at}: the quote of {span.describe(text)} differs in punctuation."
+            )
         spans.append(span)
         if mention[6]:
             rest["concepts"].append([span.start, span.end, mention[6]])
     meta = {what: found for what, found in rest.items() if found}
-    record = Record(id=title[1], text=text, spans=spans, meta=meta)
-    return source.entry(record, number, notes, {what: len(found) for what, found in meta.items()})
+    for what, found in meta.items():
+        findings.count(what, len(found))
+    return source.entry(Record(id=title[1], text=text, spans=spans, meta=meta), number, findings)
 
 
 def _span(mention: re.Match[str], text: str) -> Span:

@@ -4,12 +4,8 @@ from collections.abc import Mapping
 
 import msgspec
 
+from tagging import storable
 from tagging.records import Record
-
-
-def storable(message: str) -> str:
-    """A message may quote bad input, and must still be fit to print and to store."""
-    return message.encode(errors="replace").decode().replace("\0", "␀")
 
 
 class Entry(msgspec.Struct):
@@ -30,7 +26,7 @@ class Rejection(msgspec.Struct, frozen=True):
     reason: str
 
     def __post_init__(self) -> None:
-        msgspec.structs.force_setattr(self, "reason", storable(self.reason))
+        msgspec.structs.force_setattr(self, "reason", storable.cleaned(self.reason))
 
 
 class Columns(msgspec.Struct, frozen=True):

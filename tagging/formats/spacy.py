@@ -8,14 +8,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tagging import limits
+from tagging import extras, limits
 from tagging.errors import InputError
-from tagging.formats.conll.layout import UPOS_TAGS
 from tagging.formats.options import WriteOptions
+from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.tags import MASK, UPOS_TAGS
 from tagging.formats.reports import Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
-from tagging.formats.writing.rows import MASK, Rows, rows_of
+from tagging.formats.writing.rows import Rows, rows_of
 from tagging.records import Record
 from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import Span
@@ -26,21 +27,13 @@ _WRITTEN = ("ORTH", "TAG", "POS", "ENT_IOB", "ENT_TYPE", "SENT_START")
 _FIELDS = ("id", "group", "time", "split")  # of a record, kept in a document's user_data
 
 
-def _spacy() -> Any:
-    try:
-        import spacy
-    except ImportError:
-        raise InputError("This format needs spaCy. Install goldspan[spacy].") from None
-    return spacy
-
-
 def recognises(source: Source) -> Match:
     return Match.SURE if source.suffix == ".spacy" else Match.NO
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
     """A DocBin has no lines, so a document's number stands for one."""
-    spacy = _spacy()
+    spacy = extras.spacy()
     try:
         _check_size(source.path)
         docs = spacy.tokens.DocBin(store_user_data=True).from_disk(source.path)
@@ -48,7 +41,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
             try:
                 yield _entry(doc, number, source)
             except InputError as error:
-                yield source.reject(number, error)
+                yield source.reject(error, number)
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, zlib.error):
@@ -75,28 +68,43 @@ def _entry(doc: Any, number: int, source: Source) -> Entry:
         for name, group in doc.spans.items()
     }
     record = _record(doc, token_tags=has_tags and not has_entities and "sc" not in groups)
-    spans = record.spans if has_entities else [span for span in record.spans or () if span.label]
     if "sc" in groups and not doc.ents:  # where spaCy's span categorizer keeps its spans
-        spans = [Span(*each) for each in groups.pop("sc")]
-    elif not has_entities and not spans:
-        spans = None
+        record = replace(record, spans=[Span(*each) for each in groups.pop("sc")])
+    elif not has_entities:
+        record = replace(record, spans=[span for span in record.spans or () if span.label] or None)
+    fields = {key: doc.user_data[key] for key in _FIELDS if isinstance(doc.user_data.get(key), str)}
+    rest = {
+        "token attributes": _other_attributes(doc),
+        "span groups": groups,
+        "cats": doc.cats,
+        "user data": {str(k): repr(value) for k, value in doc.user_data.items() if k not in fields},
+    }
+    rest = {what: found for what, found in rest.items() if found}
+    findings = Findings()
+    for what, found in rest.items():
+        findings.count(what, len(found))
+    record = replace(record, meta={"spacy": rest} if rest else {}, **fields)
+    return source.entry(record, number, findings)
+
+
+def _other_attributes(doc: Any) -> dict[str, list[Any]]:
     others = {
-        name: [getattr(token, attribute) for token in doc if not token.text.isspace()]
+        name: [getattr(token, attribute) for token in _words(doc)]
         for name, attribute in _OTHER_ATTRIBUTES.items()
         if doc.has_annotation(name)
     }
     if doc.has_annotation("DEP"):
-        others["HEAD"] = [token.head.idx for token in doc if not token.text.isspace()]
-    fields = {key: doc.user_data[key] for key in _FIELDS if isinstance(doc.user_data.get(key), str)}
-    data = {str(key): repr(value) for key, value in doc.user_data.items() if key not in fields}
-    rest = {"token attributes": others, "span groups": groups, "cats": doc.cats, "user data": data}
-    rest = {what: found for what, found in rest.items() if found}
-    record = replace(record, spans=spans, meta={"spacy": rest} if rest else {}, **fields)
-    return source.entry(record, number, kept={what: len(found) for what, found in rest.items()})
+        others["HEAD"] = [token.head.idx for token in _words(doc)]
+    return others
+
+
+def _words(tokens: Iterable[Any]) -> list[Any]:
+    """spaCy makes tokens of whitespace too."""
+    return [token for token in tokens if not token.text.isspace()]
 
 
 def _record(doc: Any, token_tags: bool) -> Record:
-    words = [token for token in doc if not token.text.isspace()]
+    words = _words(doc)
     tokens = [(token.idx, token.idx + len(token)) for token in words]
     if token_tags:
         tags = [token.tag_ or token.pos_ for token in words]
@@ -109,8 +117,8 @@ def _record(doc: Any, token_tags: bool) -> Record:
         spans += [Span(*at, None, unknown=True) for at in missing]
     sentences = None
     with suppress(ValueError):  # the document has no sentence boundaries
-        inked = ([token for token in each if not token.text.isspace()] for each in doc.sents)
-        sentences = [(each[0].idx, each[-1].idx + len(each[-1])) for each in inked if each]
+        worded = filter(None, map(_words, doc.sents))
+        sentences = [(each[0].idx, each[-1].idx + len(each[-1])) for each in worded]
     return Record(
         text=doc.text,
         tokens=tokens,
@@ -123,18 +131,17 @@ def _record(doc: Any, token_tags: bool) -> Record:
 class Writer(BaseWriter[tuple[Any, bool]]):
     """spaCy builds a DocBin in memory, so this is the one writer that does not stream."""
 
-    holds = frozenset(("groups", "times"))
+    holds = frozenset({"groups", "times"})
     masks = True
 
     def __init__(self, options: WriteOptions) -> None:
         super().__init__(options)
-        self.spacy = _spacy()
+        self.spacy = extras.spacy()
         self.vocab = self.spacy.vocab.Vocab()
 
     def encode(self, record: Record, notes: list[str]) -> tuple[Any, bool]:
-        words, spaces, tags, starts = map(
-            list, zip(*_tokens(rows_of(record, SCHEMES["bio"])), strict=True)
-        )
+        tokens = _tokens(rows_of(record, SCHEMES["bio"]))
+        words, spaces, tags, starts = map(list, zip(*tokens, strict=True))
         if record.token_tags:
             tags = ["" if tag == MASK else tag for tag in tags]
             marks = {"tags": tags, "pos": [tag if tag in UPOS_TAGS else "" for tag in tags]}

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
 
-from tagging.errors import InputError
+from tagging.errors import InputError, check_choice
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Format:
     folder: bool = False  # written as a folder, or as a zip of one
     by_token: bool = False  # one tag a token, so it can mask a token or leave out a sentence
     schemes: bool = False  # the tagging scheme can be chosen
-    roles: str = ""  # those that the user can pick a column or key for
+    roles: tuple[str, ...] = ()  # those that the user can pick a column or key for
 
     @property
     def module(self) -> ModuleType:
@@ -29,22 +29,22 @@ class Format:
 # fmt: off
 FORMATS = {each.name: each for each in (
     Format("jsonl", "Goldspan JSONL", "A document a line, with nothing left out.", ".jsonl",
-           roles="text id group time split"),
+           roles=("text", "id", "group", "time", "split")),
     Format("conll", "CoNLL", "A token and its tag on each line.", ".conll",
-           by_token=True, schemes=True, roles="token tag"),
+           by_token=True, schemes=True, roles=("token", "tag")),
     Format("conllu", "CoNLL-U", "The ten columns of Universal Dependencies.", ".conllu",
-           by_token=True, schemes=True, roles="tag"),
+           by_token=True, schemes=True, roles=("tag",)),
     Format("huggingface", "Hugging Face dataset", "Lists of tokens and tags, one file a split.",
-           ".zip", folder=True, by_token=True, schemes=True, roles="token tag"),
+           ".zip", folder=True, by_token=True, schemes=True, roles=("token", "tag")),
     Format("spacy", "spaCy DocBin", "Documents for spacy train.", ".spacy", by_token=True),
     Format("csv", "Spreadsheet", "CSV, TSV or xlsx, with a column of text.", ".csv",
-           roles="text id group time split spans meta"),
+           roles=("text", "id", "group", "time", "split", "spans", "meta")),
     Format("doccano", "doccano", "doccano's JSONL for sequence labelling.", ".jsonl"),
     Format("labelstudio", "Label Studio", "Label Studio's JSON tasks.", ".json"),
     Format("brat", "brat", "A .txt and an .ann file for each document.", ".zip", folder=True),
     Format("prodigy", "Prodigy", "Prodigy's JSONL for spans.", ".jsonl", writes=False),
     Format("webanno", "WebAnno TSV 3", "As WebAnno and INCEpTION export it.", ".tsv", writes=False,
-           roles="tag"),
+           roles=("tag",)),
     Format("pubtator", "PubTator", "Abstracts with their mentions.", ".txt", writes=False),
     Format("text", "Plain text", "Each file is one document.", ".txt", writes=False),
     Format("lines", "Lines of text", "Each line is one document.", ".txt", writes=False),
@@ -62,8 +62,7 @@ _WRITTEN_AS = {
 
 
 def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        raise InputError(f"There is no format “{name}”. Choose one of: {', '.join(FORMATS)}.")
+    check_choice("format", name, FORMATS)
     return FORMATS[name]
 
 

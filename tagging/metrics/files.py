@@ -8,13 +8,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats import Entry, ReadOptions, Rejection, conll, read
+from tagging.formats import Entry, ReadOptions, Rejection, read
+from tagging.formats.conll.conlleval import read_pairs
+from tagging.formats.reading.tags import MASK
 from tagging.metrics.rates import share
 from tagging.metrics.scores import Scores
 from tagging.spans import Span, shorten
 from tagging.text.segmentation import Segmenter
-
-UNTAGGED = "_"
 
 
 def score_files(gold: Path, predicted: Path | None, options: ReadOptions) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def score_files(gold: Path, predicted: Path | None, options: ReadOptions) -> dic
     `unannotated` counts the documents that had no gold to score against.
     """
     if predicted is None:
-        return _score_columns(gold, options.encoding)
+        return _score_columns(gold, options)
     tally, unannotated = Scores(), 0
     segmenter = Segmenter(tokenizer="supplied")
     for ours, theirs in _paired(_entries(gold, options), _entries(predicted, options)):
@@ -40,14 +40,14 @@ def score_files(gold: Path, predicted: Path | None, options: ReadOptions) -> dic
     return tally.report() | {"unannotated": unannotated}
 
 
-def _score_columns(path: Path, encoding: str) -> dict[str, Any]:
+def _score_columns(path: Path, options: ReadOptions) -> dict[str, Any]:
     """As in conlleval, token accuracy compares the tags as they are written."""
     tally, right, count = Scores(), 0, 0
-    for pair in conll.read_tagged_pairs(path, encoding):
+    for pair in read_pairs(path, options):
         tally.add(pair.gold, pair.predicted.spans or ())
         for expected, found in zip(pair.gold_tags, pair.predicted_tags, strict=True):
-            count += expected != UNTAGGED
-            right += expected != UNTAGGED and expected == found
+            count += expected != MASK
+            right += expected != MASK and expected == found
     tokens = {"accuracy": share(right, count), "count": count}
     return tally.report() | {"tokens": tokens, "unannotated": 0}
 

@@ -5,10 +5,10 @@ Importing this package is cheap. A tagger's own module, and NumPy with it, comes
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from tagging.errors import InputError
+from tagging import extras
+from tagging.errors import InputError, check_choice
 from tagging.records import Record
 from tagging.taggers import storage
 from tagging.taggers.base import Progress, Tagger
@@ -28,8 +28,8 @@ class Kind(NamedTuple):
 
     def lacks(self, settings: Mapping[str, Any] = {}) -> str:
         """What must be done before this tagger can run; empty if nothing."""
-        if self.neural and not (find_spec("torch") and find_spec("transformers")):
-            return "This tagger needs the neural extra. Run: pip install 'goldspan[neural]'"
+        if self.neural:
+            return extras.lack_of("neural")
         if self.remote and not Settings.checked(settings).endpoint():
             return (
                 "This tagger needs an OpenAI-compatible endpoint. Set GOLDSPAN_LLM_URL and "
@@ -94,8 +94,7 @@ def load(path: storage.Location, settings: Mapping[str, Any] = {}) -> Tagger:
 
 
 def _tagger_class(name: str, settings: Mapping[str, Any]) -> type[Tagger]:
-    if name not in TAGGERS:
-        raise InputError(f"There is no tagger “{name}”. Choose from: {', '.join(TAGGERS)}.")
+    check_choice("tagger", name, TAGGERS)
     if lack := TAGGERS[name].lacks(settings):
         raise InputError(lack)
     found: type[Tagger] = getattr(import_module(f"{__name__}.{name}"), TAGGERS[name].class_name)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tagging.alignment import Aligned, TokenIndex
+from tagging.alignment import Aligned, TokenIndex, spaced
 from tagging.records import Record
 from tagging.spans import Offsets
 
@@ -20,11 +20,8 @@ class Passage:
         self.text = record.text[self.shift : self.sources[-1][1]]
         self.tokens = [(start - self.shift, end - self.shift) for start, end in self.sources]
         if token_tags:
-            words, self.tokens, at = [record.text[a:b] for a, b in self.sources], [], 0
-            self.text = " ".join(words)
-            for word in words:
-                self.tokens.append((at, at + len(word)))
-                at += len(word) + 1
+            words = [record.text[start:end] for start, end in self.sources]
+            self.text, self.tokens = " ".join(words), spaced(words, 0)
         self._index = TokenIndex(self.tokens)
 
     def source(self, start: int, end: int) -> Offsets:

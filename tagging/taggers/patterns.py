@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import regex
 
-from tagging.errors import InputError
+from tagging.errors import InputError, converted
 from tagging.rules import is_punctuation
 from tagging.spans import Offsets, shorten
 from tagging.taggers.shapes import shapes
@@ -111,10 +111,7 @@ def _read_line(line: str, label: str) -> dict[str, Any]:
 
 
 def compile_pattern(given: Mapping[str, Any]) -> Term | TextPattern | TokenPattern:
-    try:
-        entry = msgspec.convert(given, _Entry)
-    except msgspec.ValidationError as error:
-        raise InputError(f"This is not a pattern: {error}.") from None
+    entry = converted(given, _Entry, "This is not a pattern")
     if not entry.label.strip() or bool(entry.pattern) == bool(entry.regex):
         raise InputError("A pattern needs a “label”, and either a “pattern” or a “regex”.")
     if entry.regex:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 import msgspec
 
-from tagging.errors import InputError
+from tagging.errors import converted
 
 # These belong to a machine. A saved tagger never carries them, so a file cannot leak a key, or
 # send its reader's text to an endpoint that the reader did not choose.
@@ -35,10 +35,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
         plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in given.items()}
-        try:
-            return msgspec.convert(plain, cls)
-        except msgspec.ValidationError as error:
-            raise InputError(f"The tagger's settings cannot be used: {error}.") from None
+        return converted(plain, cls, "The tagger's settings cannot be used")
 
     def __repr__(self) -> str:
         return f"Settings({self.portable()})"

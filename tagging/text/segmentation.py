@@ -1,7 +1,7 @@
 """From a text to its tokens, sentences and normalized forms, all in the source's offsets."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from tagging.errors import InputError
+from tagging import extras
+from tagging.errors import InputError, check_choice, converted
 from tagging.records import Record
 from tagging.spans import Offsets
 from tagging.text import graphemes
@@ -54,10 +55,7 @@ def _words(settings: Settings) -> Tokenize:
 
 
 def _spacy(settings: Settings) -> Tokenize:
-    try:
-        import spacy
-    except ImportError:
-        raise InputError("spaCy is not installed. Run: pip install 'goldspan[spacy]'") from None
+    spacy = extras.spacy()
     if not (settings.language.isascii() and settings.language.isalpha()):
         raise InputError(f"spaCy cannot tokenize “{settings.language}”. Give a code, such as en.")
     try:
@@ -94,12 +92,9 @@ class Segmenter:
         settings: Mapping[str, Any] = {},
     ) -> None:
         for step in normalize:
-            _check_name("normalization step", step, STEPS)
-        _check_name("tokenizer", tokenizer, TOKENIZERS)
-        try:
-            checked = msgspec.convert(settings, Settings)
-        except msgspec.ValidationError as error:
-            raise InputError(f"The tokenizer's settings cannot be used: {error}.") from None
+            check_choice("normalization step", step, STEPS)
+        check_choice("tokenizer", tokenizer, TOKENIZERS)
+        checked = converted(settings, Settings, "The tokenizer's settings cannot be used")
         self.steps = tuple(normalize)
         self.tokenizer = tokenizer
         self._form = lru_cache(maxsize=100_000)(partial(form_of, steps=self.steps))
@@ -148,11 +143,6 @@ class Segmenter:
         found = self.segment(record.text, record.tokens, record.sentences)
         steps = self.steps if found.forms else ()
         return replace(record, **asdict(found), normalization=steps)
-
-
-def _check_name(kind: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise InputError(f"There is no {kind} “{name}”. Choose from: {', '.join(known)}.")
 
 
 def _whole(text: str, tokens: list[Offsets]) -> list[Offsets]:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tagging.errors import InputError
 from tagging.rules import Rules
-from tagging.spans import QuotedSpan, Range, Span, clusters, overlaps, tidy
+from tagging.spans import QuotedSpan, Range, Span, check_inside, clusters, overlaps
 
 
 @pytest.mark.parametrize(("start", "end"), [(2, 2), (3, 1), (-1, 2)])
@@ -26,15 +26,9 @@ def test_a_quote_is_checked_in_code_points():
         QuotedSpan(3, 7, "PER", text="Mira").checked(text)
 
 
-def test_tidying_trims_whitespace_drops_repeats_and_says_so():
-    spans, notes = tidy("to\u00a0Oslo\u00a0", [Span(2, 8, "LOC"), Span(3, 7, "LOC")])
-    assert spans == [Span(3, 7, "LOC")]
-    assert [note.split()[0] for note in notes] == ["Trimmed", "Kept"]
-
-
 def test_a_span_past_the_end_is_refused_and_never_clipped():
     with pytest.raises(InputError, match="has 7 characters"):
-        tidy("in Oslo", [Span(3, 9, "LOC")])
+        check_inside("in Oslo", Span(3, 9, "LOC"))
 
 
 @given(st.lists(st.builds(lambda at, n: Range(at, at + n), st.integers(0, 30), st.integers(1, 5))))

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -13,14 +13,13 @@ from tagging.errors import InputError
 from tagging.formats.brat.folders import Copy, collection
 from tagging.formats.brat.standoff import lines_of, spans_of
 from tagging.formats.options import WriteOptions
-from tagging.formats.reading.checking import SPLITS
 from tagging.formats.reading.findings import Findings
-from tagging.formats.reading.offsets import AFTER_MARK, CODE_POINTS, USUAL
-from tagging.formats.reading.source import BadLine, Match, Source
+from tagging.formats.reading.offsets import AFTER_MARK, CODE_POINTS, USUAL, Counting
+from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.tidying import SPLITS
 from tagging.formats.reports import Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record, Work
-from tagging.spans import Span
 
 # Names that Windows keeps for devices, and that an import passes over.
 _RESERVED = re.compile(
@@ -47,28 +46,31 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
     copies = copies or [Copy("", path)]
     marked = [copy for copy in copies if _ann(copy.path).is_file()]
     reader = _ann(marked[0].path) if marked else copies[0].path
-    if source.root and (source.path.parent, source.suffix) != (
-        reader.parent,
-        reader.suffix.lower(),
-    ):
+    is_reader = source.path.parent == reader.parent and source.suffix == reader.suffix.lower()
+    if source.root and not is_reader:
         return
-    document = PurePosixPath(name or source.inner).with_suffix("")
-    splits = [SPLITS[part.lower()] for part in document.parts[:-1] if part.lower() in SPLITS]
-    text = _text(source, path)
-    record = Record(id=str(document), text=text, split=splits[-1] if splits else "")
+    record = _unmarked(name or source.inner, _text(source, path))
     findings, works = Findings("brat"), []
     for copy in marked:
         ann = _file(source, _ann(copy.path))
         try:
-            if copy.path != path and _text(source, copy.path) != text:
+            if copy.path != path and _text(source, copy.path) != record.text:
                 raise InputError(f"Its text is not the same as that of {marked[0].annotator}.")
-            works.append(Work(copy.annotator, _spans(text, copy, ann, findings)))
+            spans = spans_of(record.text, ann.lines(), findings, _countings(copy), copy.annotator)
+            works.append(Work(copy.annotator, spans))
         except InputError as error:
-            yield ann.reject(error.line if isinstance(error, BadLine) else 0, error)
+            yield ann.reject(error)
     if works and not works[0].annotator:
-        yield findings.entry(source, replace(record, spans=works[0].spans), 1)
+        yield source.entry(replace(record, spans=works[0].spans), 1, findings)
     elif works or not marked:
-        yield findings.entry(source, replace(record, annotations=works), 1)
+        yield source.entry(replace(record, annotations=works), 1, findings)
+
+
+def _unmarked(name: str, text: str) -> Record:
+    """A document is known by its path, and takes its split from the nearest folder named so."""
+    document = PurePosixPath(name).with_suffix("")
+    splits = [SPLITS[part.lower()] for part in document.parts[:-1] if part.lower() in SPLITS]
+    return Record(id=str(document), text=text, split=splits[-1] if splits else "")
 
 
 def _ann(path: Path) -> Path:
@@ -84,7 +86,7 @@ def _file(source: Source, path: Path) -> Source:
     """Another file of the collection, named as reports name the source."""
     if source.root is None or path.parent == source.path.parent:
         return source.beside(path)
-    inner = path.relative_to(source.root).as_posix()
+    inner = path.relative_to(source.root.path).as_posix()
     name = source.name.removesuffix(source.inner) + inner
     return Source(path, source.options, name, inner, source.root)
 
@@ -92,18 +94,15 @@ def _file(source: Source, path: Path) -> Source:
 def _text(source: Source, path: Path) -> str:
     file = _file(source, path)
     try:
-        file.check_byte_order_mark()
         return file.text()
     except InputError as error:
         raise InputError(f"{file.inner}: {error}") from None
 
 
-def _spans(text: str, copy: Copy, ann: Source, findings: Findings) -> list[Span]:
+def _countings(copy: Copy) -> Sequence[Counting]:
+    """brat counts a byte order mark as a character of the text."""
     with copy.path.open("rb") as file:
-        has_mark = file.read(3) == codecs.BOM_UTF8  # which brat counts as a character
-    ann.check_byte_order_mark()
-    countings = (*USUAL, AFTER_MARK) if has_mark else USUAL
-    return spans_of(text, ann.lines(), findings, countings, copy.annotator)
+        return (*USUAL, AFTER_MARK) if file.read(3) == codecs.BOM_UTF8 else USUAL
 
 
 class _Pair(NamedTuple):
@@ -113,7 +112,7 @@ class _Pair(NamedTuple):
 
 
 class Writer(BaseWriter[_Pair]):
-    holds = frozenset(["overlaps", "attributes", "comments"])
+    holds = frozenset({"overlaps", "attributes", "comments"})
 
     def __init__(self, options: WriteOptions) -> None:
         super().__init__(options)
@@ -131,25 +130,26 @@ class Writer(BaseWriter[_Pair]):
                 self._labels[name] = None
             elif line[0] == "A":
                 self._values[name].update(dict.fromkeys(rest[1:]))
-        return _Pair(self._name(record, notes), record.text, "".join(f"{x}\n" for x in lines))
+        ann = "".join(f"{line}\n" for line in lines)
+        return _Pair(self._name(record, notes), record.text, ann)
 
     def _name(self, record: Record, notes: list[str]) -> str:
         """The id as a file name that is safe and unique anywhere, in a folder for its split."""
-        folder = f"{SPLITS[record.split]}/" if SPLITS.get(record.split) else ""
+        folder = f"{SPLITS[record.split]}/" if record.split in SPLITS else ""
         wanted = (record.id or f"document-{len(self._names) + 1}").removeprefix(folder)
         stem = re.sub(r"[^\w.-]+|^\.|\.$", "_", wanted[:55])
-        stem = name = f"_{stem}" if _RESERVED.match(stem) else stem
-        while self._names[(folder + name).casefold()]:
-            self._names[(folder + stem).casefold()] += 1
-            name = f"{stem}-{self._names[(folder + stem).casefold()]}"
-        self._names[(folder + name).casefold()] = 1
-        if record.id and name != wanted:
-            notes.append(f"Wrote it as {folder}{name}.txt: its id will not do as a file name.")
-        return folder + name
+        name = first = folder + (f"_{stem}" if _RESERVED.match(stem) else stem)
+        while self._names[name.casefold()]:
+            self._names[first.casefold()] += 1
+            name = f"{first}-{self._names[first.casefold()]}"
+        self._names[name.casefold()] = 1
+        if record.id and name != folder + wanted:
+            notes.append(f"Wrote it as {name}.txt: its id will not do as a file name.")
+        return name
 
     def decode(self, piece: _Pair) -> Record:
         lines = enumerate(piece.ann.splitlines(), 1)
-        spans = spans_of(piece.text, lines, Findings("brat"), [CODE_POINTS])
+        spans = spans_of(piece.text, lines, Findings(), [CODE_POINTS])
         return Record(text=piece.text, spans=spans)
 
     def save(self, pieces: Iterable[_Pair], target: Path) -> None:

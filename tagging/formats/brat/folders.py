@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tagging.formats.reading.checking import SPLITS
+from tagging.formats.reading.source import Folder
+from tagging.formats.reading.tidying import SPLITS
 
 Parts = tuple[str, ...]
 
@@ -65,11 +66,6 @@ def _without(parts: Parts, depth: int) -> Parts:
     return parts[:depth] + parts[depth + 1 :]
 
 
-def collection(root: Path) -> Collection:
-    """Worked out once for each reading, whose files all share the very same `root` object."""
-    return _collection(root, id(root))
-
-
 @lru_cache(maxsize=2)
-def _collection(root: Path, reading: int) -> Collection:
-    return Collection(root)
+def collection(root: Folder) -> Collection:
+    return Collection(root.path)

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.offsets import USUAL, Counting, Misquoted, Quote, ruler_for
-from tagging.formats.reading.source import BadLine
-from tagging.spans import Offsets, Span, shorten
+from tagging.spans import Offsets, Span, shorten, stripped
 
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"
 _MARK = re.compile(rf"(T\S*)\t([^\t]+?) ({_RANGE}(?:;{_RANGE})*) *(?:\t(.*))?")
@@ -43,7 +43,7 @@ def spans_of(
             marks.append(mark)
         elif other := _OTHER.fullmatch(line):
             others.append(other)
-        elif line.strip():
+        elif line:
             raise BadLine(
                 number,
                 f"“{shorten(line)}” is not a line of brat's. A span is an id, a tab, the label, "
@@ -57,7 +57,8 @@ def spans_of(
 
     whose = {"annotator": annotator} if annotator else {}
     spans: list[Span] = []
-    position, named = {}, dict[str, Any]()
+    position: dict[str, int] = {}  # of each id's span
+    named: dict[str, Any] = {}  # each id as kept metadata names it
     for mark, quote in zip(marks, quotes, strict=True):
         pieces = sorted(ruler.range(*each) for each in quote.ranges)
         named[mark[1]] = {"label": mark[2], "pieces": [list(piece) for piece in pieces]}
@@ -130,8 +131,7 @@ def _is_word(name: str) -> bool:
 def _on_each_line(text: str, span: Span) -> list[Offsets]:
     pieces, at = [], span.start
     for line in text[span.start : span.end].splitlines(keepends=True):
-        if kept := line.strip():
-            start = at + len(line) - len(line.lstrip())
-            pieces.append((start, start + len(kept)))
+        if not line.isspace():
+            pieces.append(stripped(text, at, at + len(line)))
         at += len(line)
     return pieces

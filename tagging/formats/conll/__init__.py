@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tagging.errors import InputError
 from tagging.formats.conll import marks
-from tagging.formats.conll.documents import comment, documents
-from tagging.formats.conll.layout import DOCSTART, Sentence, layout_of
-from tagging.formats.options import ReadOptions
+from tagging.formats.conll.documents import comment, documents_of
+from tagging.formats.conll.layout import DOCSTART, Sentence, is_another_format, layout_of
 from tagging.formats.reading.drafts import Draft
-from tagging.formats.reading.source import BadLine, Match, Source
+from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
 from tagging.formats.writing.rows import check_labels, rows_of
@@ -22,18 +21,17 @@ from tagging.schemes import SCHEMES
 from tagging.spans import Offsets, shorten
 
 SUFFIXES = (".conll", ".conll03", ".conll2003", ".bio", ".iob", ".iob1", ".iob2", ".bioes", ".bmes")
-_OTHERS = (".json", ".jsonl", ".ndjson", ".xlsx", ".ann", ".conllu", ".spacy", ".zip")
 _MARK = f"{DOCSTART}\tO\n\n"
 _UNSAFE = re.compile(rf"[\s\ufeff]|{DOCSTART}")
 
 
 def recognises(source: Source) -> Match:
-    if source.suffix in _OTHERS or source.head.startswith("#FORMAT=") or source.samples:
+    if is_another_format(source):
         return Match.NO
     layout = layout_of(source)
     if layout.numbered and layout.width == 10 and not layout.entity_columns:
         return Match.FALLBACK if source.suffix in SUFFIXES else Match.NO  # CoNLL-U
-    if source.suffix in SUFFIXES or (layout.regular >= 0.6 and layout.tagged()):
+    if source.suffix in SUFFIXES or (layout.in_columns and layout.tagged()):
         return Match.SURE if source.suffix in (".tsv", ".csv") else Match.LIKELY
     return Match.NO
 
@@ -41,18 +39,16 @@ def recognises(source: Source) -> Match:
 def columns_of(source: Source) -> Columns:
     layout = layout_of(source)
     roles = {"token": str(layout.token + 1)}
-    try:
+    with suppress(InputError):  # the user has to pick it
         if layout.tag is not None:
             roles["tag"] = str(layout.tag + 1)
-    except InputError:
-        pass  # the user has to pick it
     return Columns([str(column + 1) for column in range(layout.width)], roles)
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
     layout = layout_of(source)
     token, tag = layout.token, layout.tag
-    others = [at for at in range(layout.numbered, layout.width) if at not in (token, tag)]
+    others = [at for at in layout.columns if at not in (token, tag)]
 
     def add(draft: Draft, number: int, lines: list[str]) -> None:
         sentence = layout.sentence(number, lines)
@@ -64,61 +60,17 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
             _keep_the_rest(draft, sentence, others)
 
     style = None if tag is None else layout.style(tag)
-    return documents(source, layout.blocks(source.lines()), style, add)
+    return documents_of(source, layout.blocks(source.lines()), style, add)
 
 
 def _keep_the_rest(draft: Draft, sentence: Sentence, others: list[int]) -> None:
     """For each sentence, its comments and the cells of each other column, joined by tabs."""
     rest = {str(at + 1): "\t".join(sentence.columns[at]) for at in others if sentence.columns}
-    draft.keep("cells of other columns", len(rest) * len(sentence.lines))
+    draft.findings.count("cells of other columns", len(rest) * len(sentence.lines))
     if sentence.comments:
         rest["comments"] = "\n".join(sentence.comments)
-        draft.keep("comments", len(sentence.comments))
+        draft.findings.count("comments", len(sentence.comments))
     draft.meta.setdefault("conll", []).append(rest)
-
-
-class Pair(NamedTuple):
-    """A sentence's gold and predicted spans, with the tags of each as the file has them."""
-
-    gold: Record
-    predicted: Record
-    gold_tags: list[str]
-    predicted_tags: list[str]
-
-
-def read_tagged_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[Pair]:
-    """Each sentence of a file for conlleval, whose last two columns are gold and predicted."""
-    source = Source(path, ReadOptions(encoding=encoding))
-    source.check_byte_order_mark()
-    layout = layout_of(source)
-    in_columns = source.suffix not in _OTHERS and not source.samples and layout.regular >= 0.6
-    if not in_columns or layout.width < layout.token + 3:
-        raise InputError(
-            f"{source.name} needs a token, a gold tag and a predicted tag on each line. If the "
-            "predictions are in another file, name both."
-        )
-    styles = [layout.style(column) for column in (-2, -1)]
-    if (styles[0].scheme is None) != (styles[1].scheme is None):
-        raise InputError(
-            f"Only one of the last two columns of {source.name} holds entity tags, so they are "
-            "not gold and predicted. If the predictions are in another file, name both."
-        )
-    try:
-        for number, lines in layout.blocks(source.lines()):
-            sentence = layout.sentence(number, lines)
-            if sentence.columns:
-                tags = [list(column) for column in sentence.columns[-2:]]
-                drafts = [Draft(number, style) for style in styles]
-                for draft, column in zip(drafts, tags, strict=True):
-                    draft.add(sentence.columns[layout.token], column, sentence.lines)
-                yield Pair(drafts[0].record(), drafts[1].record(), tags[0], tags[1])
-    except BadLine as error:
-        raise InputError(f"{source.name}, line {error.line}: {error}") from None
-
-
-def read_pairs(path: Path, encoding: str = "utf-8-sig") -> Iterator[tuple[Record, Record]]:
-    """Each sentence's gold and predicted record."""
-    return ((pair.gold, pair.predicted) for pair in read_tagged_pairs(path, encoding))
 
 
 class Writer(BaseWriter[marks.Piece]):

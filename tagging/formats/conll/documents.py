@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tagging import limits
-from tagging.formats.conll.layout import DOCSTART, Block
+from tagging.formats.conll.layout import DOCSTART
 from tagging.formats.reading.drafts import Draft
-from tagging.formats.reading.source import BLOCK, BadLine, Source
+from tagging.formats.reading.lines import CHUNK, BadLine, Block
+from tagging.formats.reading.source import Source
 from tagging.formats.reading.tags import TagStyle
 from tagging.formats.reports import Entry, Rejection
 
@@ -15,9 +16,10 @@ _ANY_MARK = re.compile(rf"\n(?:{DOCSTART}|#\s*newdoc(?:[ _]id\s*=| *\n))")
 # A marked document that grows past these goes on in a new one, so that it stays within the limits.
 _LONGEST = limits.TEXT_LENGTH // 2
 _MOST_TOKENS = limits.SPANS // 2
+_CONTINUED = "Began a new document here: the one before had grown too long."
 
 
-def documents(
+def documents_of(
     source: Source,
     sentences: Iterator[Block],
     style: TagStyle | None,
@@ -32,11 +34,11 @@ def documents(
         if name and name == draft.id:
             newdoc = None  # some treebanks repeat the mark before each of a document's sentences
         full = draft.length > _LONGEST or len(draft.tokens) > _MOST_TOKENS
-        if (newdoc or full or not lines) and (draft.texts or draft.fault):
+        if (newdoc or full or not lines) and draft.begun:
             yield draft.finish(source)
             draft = Draft(0, style)
             if lines and not newdoc:
-                draft.notes.append("Began a new document here: the one before had grown too long.")
+                draft.findings.notes.append(_CONTINUED)
         if newdoc:
             draft.id = name or None
         if lines and not draft.fault:
@@ -46,10 +48,10 @@ def documents(
                 add(draft, number, lines)
             except BadLine as fault:
                 draft.fault = fault
-        if not marked and (draft.texts or draft.fault):
+        if not marked and draft.begun:
             yield draft.finish(source)
             draft = Draft(0, style)
-    if draft.texts or draft.fault:
+    if draft.begun:
         yield draft.finish(source)
 
 
@@ -67,9 +69,9 @@ def newdoc_in(lines: list[str]) -> re.Match[str] | None:
 
 
 def _has_marks(source: Source) -> bool:
-    with source.open(newline=None) as file:
+    with source.open() as file:
         tail = "\n"
-        while block := file.read(BLOCK):
+        while block := file.read(CHUNK):
             if _ANY_MARK.search(tail + block):
                 return True
             tail = block[-50:]

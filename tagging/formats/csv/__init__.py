@@ -16,9 +16,10 @@ from msgspec.structs import replace
 from tagging.dates import read_time
 from tagging.errors import InputError
 from tagging.formats.csv.heading import Heading, heading_of, rating
-from tagging.formats.csv.rows import TABBED, TOP, WORKBOOKS, Row, Sheet, parsed, sheets
-from tagging.formats.jsonl import to_record
-from tagging.formats.options import ReadOptions
+from tagging.formats.csv.rows import TABBED, TOP, UNREAD, WORKBOOKS, Row, Sheet, parsed, sheets
+from tagging.formats.reading.fields import (
+    native_record,
+)
 from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
@@ -31,18 +32,17 @@ _OWN = ("id", "text", "spans", "group", "time", "split", "meta")  # the columns 
 # there already gets another, so that taking one off always gives the cell back.
 _FORMULA = re.compile(r"'*([\t\r\n]|\s*[-=+@＝＋－＠])")
 _CELL_LENGTH = 32_767  # in Excel
-_BY_ROLE = Source(Path(), ReadOptions())  # for cells that already go by their roles' names
 
 
 def recognises(source: Source) -> Match:
-    if source.suffix in (".csv", ".xls", ".ods", ".numbers", *WORKBOOKS):
+    if source.suffix in (".csv", *WORKBOOKS, *UNREAD):
         return Match.LIKELY
     return Match.FALLBACK if source.suffix in TABBED else Match.NO
 
 
 def columns_of(source: Source) -> Columns:
-    with sheets(source, partial(rating, picked=source.options.columns)) as found:
-        headings = [heading_of(_top(sheet), source.options.columns) for sheet in found]
+    with sheets(source, partial(rating, picked=source.picked)) as found:
+        headings = [heading_of(_top(sheet), source.picked) for sheet in found]
     if not headings:
         return Columns()
     best = max(headings, key=lambda each: (bool(each.roles), bool(each.names)))
@@ -50,14 +50,14 @@ def columns_of(source: Source) -> Columns:
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
-    with sheets(source, partial(rating, picked=source.options.columns)) as found:
+    with sheets(source, partial(rating, picked=source.picked)) as found:
         tops = [(sheet, top) for sheet in found if (top := _top(sheet))]
-        headings = [heading_of(top, source.options.columns) for _, top in tops]
+        headings = [heading_of(top, source.picked) for _, top in tops]
         notes = []
         for (sheet, top), heading in zip(tops, headings, strict=True):
             if not any(each.roles for each in headings):
                 line = heading.line if top[0].fault else 0  # no row of it can be read
-                yield source.reject(line, _on(sheet, top[0].fault or heading.unclear))
+                yield source.reject(_on(sheet, top[0].fault or heading.unclear), line)
             elif not heading.roles:
                 notes.append(f"Passed over the sheet “{sheet.name}”: it has no column of text.")
         for (sheet, _), heading in zip(tops, headings, strict=True):
@@ -92,17 +92,17 @@ def _read_sheet(
         elif len(names) > 1 and [cell.lstrip("\ufeff") for cell in row.cells] == names:
             notes.append(_on(sheet, f"Passed over line {row.line}: it repeats the heading."))
         else:
-            findings = Findings("csv")
+            findings = Findings()
             try:
                 record = _record(row, heading, sheet.delimited, findings)
                 if record.time:
                     record = replace(record, time=read_time(record.time, day_first))
             except InputError as error:
-                yield source.reject(row.line, _on(sheet, error))
+                yield source.reject(_on(sheet, error), row.line)
             else:
                 findings.notes += notes
                 notes.clear()
-                yield findings.entry(source, record, row.line)
+                yield source.entry(record, row.line, findings)
 
 
 def _record(row: Row, heading: Heading, delimited: bool, findings: Findings) -> Record:
@@ -116,7 +116,7 @@ def _record(row: Row, heading: Heading, delimited: bool, findings: Findings) -> 
         )
     if delimited and len(cells) < len(names):
         findings.notes.append(f"The row has only {len(cells)} of the heading's {len(names)} cells.")
-    if all(name in names for name in _OWN):
+    if all(name in names for name in _OWN):  # an export, whose cells went through `as_text`
         cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
     role_of = {at: role for role, at in heading.roles.items()}
     fields: dict[str, Any] = {"text": ""}
@@ -131,8 +131,9 @@ def _record(row: Row, heading: Heading, delimited: bool, findings: Findings) -> 
             fields[role] = cell.strip()
         elif cell.strip():
             others[names[at] if at < len(names) else f"column {at + 1}"] = cell
-    record, kept = to_record(fields, _BY_ROLE)
-    findings.count({**kept, **{f"column “{shorten(name)}”": 1 for name in others}})
+    record = native_record(fields, {}, findings)
+    for name in others:
+        findings.count(f"column “{shorten(name)}”")
     return replace(record, meta=record.meta | others) if others else record
 
 
@@ -165,7 +166,7 @@ def _day_first(sheet: Sheet, heading: Heading) -> bool | None:
 
 class Writer(BaseWriter[str]):
     holds = frozenset(
-        ["overlaps", "unknown", "values", "attributes", "comments", "metadata", "groups", "times"]
+        {"overlaps", "unknown", "values", "attributes", "comments", "metadata", "groups", "times"}
     )
     _heading = heading_of([Row(1, list(_OWN))], {})
 
@@ -186,7 +187,7 @@ class Writer(BaseWriter[str]):
 
     def decode(self, piece: str) -> Record:
         row = next(parsed(io.StringIO(piece, newline="")))
-        return _record(row, self._heading, True, Findings("csv"))
+        return _record(row, self._heading, True, Findings())
 
     def save(self, pieces: Iterable[str], target: Path) -> None:
         # Without a byte order mark, Excel reads the file in the computer's own code page.

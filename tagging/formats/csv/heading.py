@@ -36,7 +36,7 @@ def _key(name: str) -> str:
 
 
 def heading_of(top: list[Row], picked: Mapping[str, str]) -> Heading:
-    picked = {role: name for role, name in picked.items() if name and role in _NAMES}
+    picked = {role: name for role, name in picked.items() if role in _NAMES}
     row, named = _heading_row(top, picked)
     if row is None:
         return Heading(0, [], {}, "There are no rows.")

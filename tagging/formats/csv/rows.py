@@ -17,6 +17,7 @@ from tagging.errors import InputError
 from tagging.formats.reading.source import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
+UNREAD = (".xls", ".ods", ".numbers")
 TABBED = (".tsv", ".tab")
 TOP = 50  # rows in which a heading is looked for
 _LAST_ROW = 1_048_576  # of a worksheet
@@ -40,14 +41,17 @@ class Sheet(NamedTuple):
 @contextmanager
 def sheets(source: Source, rate: Callable[[list[Row]], tuple[int, ...]]) -> Iterator[list[Sheet]]:
     """`rate` says how much some rows look like the top of a table, which settles the delimiter."""
-    if source.suffix in (".xls", ".ods", ".numbers"):
+    if source.suffix in UNREAD:
         raise InputError(f"{source.suffix} files are not read. Save it as .xlsx or as CSV UTF-8.")
     if source.suffix not in WORKBOOKS:
         yield [Sheet("", partial(_delimited, source, _dialect(source, rate)))]
         return
     with closing(_workbook(source)) as book:
-        found = book.worksheets
-        yield [Sheet(each.title * (len(found) > 1), partial(_cells, each), False) for each in found]
+        several = len(book.worksheets) > 1
+        yield [
+            Sheet(each.title if several else "", partial(_cells, each), delimited=False)
+            for each in book.worksheets
+        ]
 
 
 def _dialect(source: Source, rate: Callable[[list[Row]], tuple[int, ...]]) -> dict[str, Any]:
@@ -66,7 +70,7 @@ def _dialect(source: Source, rate: Callable[[list[Row]], tuple[int, ...]]) -> di
 
 
 def _delimited(source: Source, dialect: dict[str, Any]) -> Iterator[Row]:
-    with source.open() as file:
+    with source.open(newline="") as file:
         yield from parsed(iter(partial(file.readline, limits.RECORD_LENGTH + 1), ""), **dialect)
 
 

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from tagging.alignment import Aligned
 from tagging.errors import InputError
 from tagging.formats.options import WriteOptions
+from tagging.formats.reading.tags import MASK, spans_of
 from tagging.formats.writing.base import BaseWriter
-from tagging.formats.writing.rows import MASK, Rows, rows_of, spans_of
+from tagging.formats.writing.rows import Rows, rows_of
 from tagging.records import Record
 from tagging.schemes import OUTSIDE, SCHEMES
 from tagging.spans import Offsets
@@ -31,7 +32,7 @@ class Piece(NamedTuple):
 class Writer(BaseWriter[Piece]):
     """A row is a sentence or, with a tokenizer, a window of whole sentences."""
 
-    holds = frozenset(("groups",))
+    holds = frozenset({"groups"})
     masks = True
 
     def __init__(self, options: WriteOptions) -> None:
@@ -47,15 +48,13 @@ class Writer(BaseWriter[Piece]):
             self.subwords = Subwords.load(options.tokenizer)
 
     def encode(self, record: Record, notes: list[str]) -> Piece:
-        if record.split not in _SPLITS:
-            raise InputError(f"“{record.split}” is not a split. Use train, dev or test.")
         # Sentences meet inside a window, so there they are tagged as one run.
         rows = rows_of(replace(record, sentences=None) if self.subwords else record, self.scheme)
         if not self.key:
             self.key = "pos_tags" if record.token_tags else "ner_tags"
-            self._number(self.options.labels, record.token_tags)
+            self._number(self._tags_of(self.options.labels, record))
         labels = (span.label or "" for span in record.spans or () if not span.unknown)
-        self._number(labels, record.token_tags)
+        self._number(self._tags_of(labels, record))
         parts = self._windows(record, rows) if self.subwords else self._sentences(rows)
         about = {"id": record.id, "group": record.group}
         return Piece(b"".join(msgspec.json.encode(about | part) + b"\n" for part in parts), rows)
@@ -83,15 +82,17 @@ class Writer(BaseWriter[Piece]):
         splits = [split for split in dict.fromkeys(_SPLITS.values()) if split in files]
         (target / "README.md").write_bytes(self._card(splits).encode())
 
-    def _number(self, labels: Iterable[str], token_tags: bool) -> None:
+    def _tags_of(self, labels: Iterable[str], record: Record) -> list[str]:
+        if record.token_tags:
+            return list(labels)
         scheme = self.scheme
         prefixes = (scheme.after_same or scheme.first, "I", scheme.last, scheme.single)
-        tags = (
-            [*labels] if token_tags else [OUTSIDE, *(f"{p}-{x}" for x in labels for p in prefixes)]
-        )
+        return [OUTSIDE, *(f"{prefix}-{label}" for label in labels for prefix in prefixes)]
+
+    def _number(self, tags: Iterable[str]) -> None:
         for tag in tags:
             if tag not in self.numbers:
-                self.numbers[tag] = number = len(self.numbers) - 1
+                self.numbers[tag] = number = len(self.numbers) - 1  # the mask is not counted
                 self.names[number] = tag
 
     def _words(self, rows: Rows, first: int, after: int) -> dict[str, Any]:
@@ -108,12 +109,11 @@ class Writer(BaseWriter[Piece]):
         tags = [None if tag == MASK else tag for tag in rows.tags]
         aligned = Aligned(record, record.spans or [])
         first = 0
-        for count, window in enumerate(
-            self.subwords.windows(aligned, tags, strategy=self.options.subwords)
-        ):
+        windows = self.subwords.windows(aligned, tags, strategy=self.options.subwords)
+        for count, window in enumerate(windows):
             after = max(word for word in window.words if word is not None) + 1
             labels = [tag or MASK for tag in window.tags]
-            self._number(labels, token_tags=True)  # as they are, prefixes and all
+            self._number(labels)
             yield {
                 "window": count,
                 **self._words(rows, first, after),

@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from tagging.formats.labelstudio.tasks import Task, annotated, as_task, is_region
-from tagging.formats.reading.findings import Findings, own_fields, shaped
+from tagging.formats.reading.fields import (
+    foreign_fields,
+    foreign_record,
+    shaped,
+)
+from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.source import Match, Source
-from tagging.formats.reports import Columns, Entry, Rejection
+from tagging.formats.reports import Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
 
@@ -27,19 +31,9 @@ def recognises(source: Source) -> Match:
     return Match.NO
 
 
-def columns_of(source: Source) -> Columns:
-    tasks = [_full(item) for item in source.samples]
-    names = list({key: None for task in tasks for key in task["data"]})
-    roles = {name.lower(): name for name in names if name.lower() in ("group", "time", "split")}
-    if text := _text_key(tasks):
-        roles["text"] = text
-    return Columns(names, roles | {r: key for r, key in source.options.columns.items() if key})
-
-
 def read(source: Source) -> Iterator[Entry | Rejection]:
-    key = columns_of(source).roles.get("text", "text")
-    picked = replace(source.options, columns={**source.options.columns, "text": key})
-    fields = Source(source.path, picked)
+    text_key = _text_key([_full(item) for item in source.samples])
+    picked = {"text": text_key} | source.picked
 
     def convert(item: dict[str, Any], line: int) -> Entry:
         findings = Findings("labelstudio")
@@ -47,9 +41,8 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         data = dict(task.data)
         if (name := data.pop(_OWN_ID, task.id)) is not None:
             data = {"original_id" if k == "id" else k: v for k, v in data.items()} | {"id": name}
-        return findings.entry(
-            source, annotated(findings.record(data, fields), task, findings), line
-        )
+        record = annotated(foreign_record(data, picked, findings), task, findings)
+        return source.entry(record, line, findings)
 
     return source.entries(convert)
 
@@ -77,7 +70,7 @@ def _full(item: dict[str, Any]) -> dict[str, Any]:
     return {"id": item.get("id"), "data": data, "annotations": [annotation] if done else []}
 
 
-def _text_key(tasks: list[dict[str, Any]]) -> str | None:
+def _text_key(tasks: list[dict[str, Any]]) -> str:
     """The file does not say which of a task's fields was marked, but its quotes tell."""
     votes: Counter[str] = Counter()
     for task in tasks:
@@ -87,8 +80,9 @@ def _text_key(tasks: list[dict[str, Any]]) -> str | None:
             start, end, quote = region["start"], region["end"], region.get("text")
             votes.update(key for key, text in texts.items() if text[start:end] == quote)
     best = [key for key, count in votes.items() if count == max(votes.values())]
-    named = [key for key in best if key.lower() == "text"]
-    return next(iter(named or (best if len(best) == 1 or any(votes.values()) else [])), None)
+    if named := [key for key in best if key.lower() == "text"]:
+        return named[0]
+    return best[0] if len(best) == 1 or any(votes.values()) else "text"
 
 
 def _regions(value: object, depth: int = 4) -> Iterator[dict[str, Any]]:
@@ -101,17 +95,18 @@ def _regions(value: object, depth: int = 4) -> Iterator[dict[str, Any]]:
 
 class Writer(BaseWriter[bytes]):
     holds = frozenset(
-        ["overlaps", "comments", "annotations", "suggestions", "metadata", "groups", "times"]
+        {"overlaps", "comments", "annotations", "suggestions", "metadata", "groups", "times"}
     )
 
     def encode(self, record: Record, notes: list[str]) -> bytes:
-        data = {_OWN_ID if key == "id" else key: value for key, value in own_fields(record).items()}
+        fields = foreign_fields(record)
+        data = {_OWN_ID if key == "id" else key: value for key, value in fields.items()}
         named = {"id": record.id} if record.id else {}
         return msgspec.json.encode(named | {"data": data} | as_task(record, notes))
 
     def decode(self, piece: bytes) -> Record:
         task = msgspec.json.decode(piece, type=Task)
-        return annotated(Record(text=task.data["text"]), task, Findings("labelstudio"))
+        return annotated(Record(text=task.data["text"]), task, Findings())
 
     def save(self, pieces: Iterable[bytes], target: Path) -> None:
         with target.open("wb") as file:

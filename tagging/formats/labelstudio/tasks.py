@@ -6,7 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from tagging.errors import InputError
-from tagging.formats.reading.findings import Findings, pointer, shaped
+from tagging.formats.reading.fields import shaped
+from tagging.formats.reading.findings import Findings, pointer
 from tagging.formats.reading.offsets import Quote, ruler_for
 from tagging.records import Record, Work
 from tagging.spans import Span, shorten
@@ -111,7 +112,8 @@ def _spans(text: str, annotation: Annotation, whose: str, findings: Findings) ->
             others.append(result)
     quotes = [Quote([(region.start, region.end)], region.text) for _, region in marked]
     name = f"Annotator {whose}" if whose.isdecimal() else whose
-    prefix, notes = f"{name}: " if name else "", list[str]()
+    prefix = f"{name}: " if name else ""
+    notes: list[str] = []
     try:
         ruler = ruler_for(text, quotes, notes)
     except InputError as error:
@@ -165,12 +167,12 @@ def as_task(record: Record, notes: list[str]) -> dict[str, Any]:
         if work.note:
             notes.append(f"Left out the note of {work.annotator}: “{shorten(work.note)}”.")
         # Label Studio refuses a file whose `completed_by` is not the address of one of its users.
-        known = "@" in work.annotator
+        author: dict[str, Any] = {"created_username": work.annotator}
+        if "@" in work.annotator:
+            author = {"completed_by": {"email": work.annotator}}
         annotations.append(
             {
-                "completed_by" if known else "created_username": (
-                    {"email": work.annotator} if known else work.annotator
-                ),
+                **author,
                 "result": _results(record.text, work.spans),
                 "was_cancelled": work.state == "skipped",
                 "lead_time": work.seconds,

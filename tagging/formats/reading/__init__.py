@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from tagging import storable
 from tagging.errors import InputError
 from tagging.formats.options import ReadOptions
-from tagging.formats.reading import folders, json_items
-from tagging.formats.reading.checking import SPLITS, checked
-from tagging.formats.reading.source import BadLine, Match, Source
+from tagging.formats.reading import folders
+from tagging.formats.reading.checking import check
+from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.tidying import SPLITS, tidied
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.table import FORMATS, Format
 
@@ -49,7 +51,7 @@ def columns_of(path: Path, options: ReadOptions) -> Columns:
                 with suppress(InputError, UnicodeError):  # reading the file gives the reason
                     chosen = _format_of(source)
                     found = chosen.module.columns_of(source) if chosen.roles else Columns()
-                    roles = dict.fromkeys(chosen.roles.split(), "") | found.roles
+                    roles = dict.fromkeys(chosen.roles, "") | found.roles
                     return Columns(found.names, roles, chosen.name)
     return Columns()
 
@@ -75,30 +77,41 @@ def _read_all(
 def _read_one(source: Source) -> Iterator[Entry | Rejection]:
     try:
         chosen, empty = _format_of(source), True
-        # A corpus has a file for each split, whereas a text may have any name.
-        is_part = source.root and chosen.name not in ("text", "brat")
-        split = SPLITS.get(source.path.name.partition(".")[0].lower()) if is_part else None
+        split = _split_of(source, chosen)
         for item in chosen.module.read(source):
             empty = False
-            if split and isinstance(item, Entry) and not item.record.split:
-                item.record = replace(item.record, split=split)
-            try:
-                yield checked(item, source.options) if isinstance(item, Entry) else item
-            except InputError as error:
-                yield Rejection(item.file, item.line, str(error))
-        # In a folder format, a file may be read along with its neighbour.
-        if empty and not (chosen.folder and source.suffix not in json_items.SUFFIXES):
-            yield source.reject(0, "The file holds no documents.")
+            yield _checked(item, split, source.options) if isinstance(item, Entry) else item
+        if empty and chosen.name != "brat":  # where a file may be read along with its neighbour
+            yield source.reject("The file holds no documents.")
     except InputError as error:
-        yield source.reject(error.line if isinstance(error, BadLine) else 0, error)
-    except UnicodeError:
-        yield source.reject(0, f"The file is not {source.options.encoding}. Name its encoding.")
+        yield source.reject(error)
+    except UnicodeError:  # as from UTF-16 that lacks its byte order mark
+        yield source.reject(f"The file is not {source.options.encoding}. Name its encoding.")
     except OSError as error:
-        yield source.reject(0, f"The file cannot be read: {error.strerror}.")
+        yield source.reject(f"The file cannot be read: {error.strerror}.")
+
+
+def _split_of(source: Source, chosen: Format) -> str:
+    """A corpus has a file for each split, whereas a single document's file may have any name."""
+    if source.root is None or chosen.name in ("text", "brat"):
+        return ""
+    return SPLITS.get(source.path.name.partition(".")[0].lower(), "")
+
+
+def _checked(entry: Entry, split: str, options: ReadOptions) -> Entry | Rejection:
+    record, notes = entry.record, list(map(storable.cleaned, entry.notes))
+    if split and not record.split:
+        record = replace(record, split=split)
+    try:
+        check(record)
+        entry.record, entry.notes = tidied(record, options.day_first, notes), notes
+    except InputError as error:
+        return Rejection(entry.file, entry.line, str(error))
+    return entry
 
 
 def _format_of(source: Source) -> Format:
-    source.check_byte_order_mark()
+    source.refuse_unnamed_utf16()
     if source.options.format:
         return FORMATS[source.options.format]
     matches = {each: each.module.recognises(source) for each in FORMATS.values()}

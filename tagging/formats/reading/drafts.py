@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tagging.formats.reading.source import BadLine, Source
-from tagging.formats.reading.tags import TagStyle
+from tagging.alignment import located, spaced
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.lines import BadLine
+from tagging.formats.reading.source import Source
+from tagging.formats.reading.tags import TagStyle, spans_of
 from tagging.formats.reports import Entry, Rejection
-from tagging.formats.writing.rows import located, spaced, spans_of
 from tagging.records import Record
 from tagging.spans import Offsets, Span, shorten
 
@@ -21,9 +23,8 @@ class Draft:
         self.tokens: list[Offsets] = []
         self.sentences: list[Offsets] = []
         self.spans: list[Span] = []
-        self.notes: list[str] = []
+        self.findings = Findings()
         self.meta: dict[str, Any] = {}
-        self.kept: dict[str, int] = {}
         self.fault: BadLine | None = None
 
     def add(
@@ -33,10 +34,10 @@ class Draft:
         lines: Sequence[int],
         raw: str | None = None,
     ) -> None:
-        """Adds a sentence: each word with its tag and line, and the raw text if the file has it."""
+        """Add a sentence: each word with its tag and line, and the raw text if the file has it."""
         tokens = located(words, raw, self.length) if raw else None
         if raw and tokens is None:
-            self.notes.append(
+            self.findings.notes.append(
                 f"Line {lines[0]}: the tokens do not spell the sentence's text, so they were "
                 "joined by spaces."
             )
@@ -49,7 +50,7 @@ class Draft:
             # On a token layer, a token without a span is unknown already.
             self.spans += [span for span in spans if span.label] if token_tags else spans
             for at, legal in self.style.repairs(tags) if spans else ():
-                self.notes.append(
+                self.findings.notes.append(
                     f"Line {lines[at]}: read {tags[at]} on “{shorten(words[at])}” as {legal}, "
                     "since the file's scheme does not allow it there."
                 )
@@ -58,15 +59,15 @@ class Draft:
         self.sentences.append((tokens[0][0], tokens[-1][1]))
         self.length += len(text) + 1
 
-    def keep(self, what: str, count: int) -> None:
-        if count:
-            self.kept[what] = self.kept.get(what, 0) + count
+    @property
+    def begun(self) -> bool:
+        return bool(self.texts or self.fault)
 
     def finish(self, source: Source) -> Entry | Rejection:
         if self.fault:
             whose = f" The document that starts on line {self.line} was left out."
-            return source.reject(self.fault.line, f"{self.fault}{whose}")
-        return Entry(self.record(), source.name, self.line, self.notes, self.kept)
+            return source.reject(f"{self.fault}{whose}", self.fault.line)
+        return source.entry(self.record(), self.line, self.findings)
 
     def record(self) -> Record:
         token_tags = self.style is not None and self.style.scheme is None
@@ -83,6 +84,7 @@ class Draft:
     def _standard(
         self, style: TagStyle, tags: Sequence[str], lines: Sequence[int]
     ) -> Sequence[str]:
+        """The tags in the usual spelling. Raises BadLine for one that is no tag."""
         odd = {tag: usual for tag in set(tags) if (usual := style.standard(tag)) != tag}
         if not odd:
             return tags
@@ -91,6 +93,7 @@ class Draft:
                 found = f"“{shorten(tag)}” is not a tag" if tag else "The tag is missing"
                 raise BadLine(lines[at], f"{found}: expected O, or B- or I- and a label.")
         if style.scheme and not style.bare:
-            for tag in sorted(odd):
-                self.notes.append(f"Line {lines[tags.index(tag)]}: read {tag} as {odd[tag]}.")
+            self.findings.notes += [
+                f"Line {lines[tags.index(tag)]}: read {tag} as {odd[tag]}." for tag in sorted(odd)
+            ]
         return [odd.get(tag) or tag for tag in tags]

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
-from tagging import limits
+from tagging import limits, storable
 from tagging.errors import InputError
 from tagging.formats.options import ReadOptions
-from tagging.formats.reading.source import Source
-from tagging.formats.reports import Rejection, storable
+from tagging.formats.reading.source import Folder, Source
+from tagging.formats.reports import Rejection
 
 # What comes with a corpus and describes it.
 _COMPANION = re.compile(
@@ -29,8 +29,7 @@ def sources(
     """Zips are unpacked under `scratch`."""
     names = Counter(path.name for path in paths)
     for path in paths:
-        name = path.name if path.name and names[path.name] == 1 else str(path)
-        name = storable(name)
+        name = storable.cleaned(path.name if path.name and names[path.name] == 1 else str(path))
         try:
             if path.is_dir():
                 yield from _inside(path, name, options)
@@ -54,10 +53,11 @@ def _inside(root: Path, name: str, options: ReadOptions) -> Iterator[Source | Re
     paths = sorted(_walk(root), key=lambda path: _natural(str(path)))
     if not paths:
         raise InputError("It holds no files.")
+    folder = Folder(root)
     for path in paths:
-        inner = storable(path.relative_to(root).as_posix())
+        inner = storable.cleaned(path.relative_to(root).as_posix())
         if path.is_file():
-            yield Source(path, options, f"{name}/{inner}", inner, root)
+            yield Source(path, options, f"{name}/{inner}", inner, folder)
         else:
             yield Rejection(f"{name}/{inner}", 0, "This is not a file. Name it by itself.")
 

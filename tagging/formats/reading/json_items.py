@@ -3,16 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import TextIO
 
 from tagging import limits
 from tagging.errors import InputError
+from tagging.formats.reading.lines import ABANDONED, CHUNK, TOO_LONG, numbered
+from tagging.storable import TOO_DEEP
 
 SUFFIXES = (".jsonl", ".json", ".ndjson")
-TOO_LONG = f"The record is longer than the limit of {limits.RECORD_LENGTH:,} characters."
-TOO_DEEP = f"The JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
-_BLOCK = 1 << 20
 _LAID_OUT = re.compile(r"\s*(\[|\{\s*\n)")  # an array, or objects that spread over lines
 _BETWEEN = re.compile(r"[\s,]*")
 
@@ -27,58 +26,51 @@ def _finite(number: str) -> float:
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite)
 
 
-def read(file: TextIO) -> Generator[tuple[int, object]]:
-    """An item that cannot be read comes as an InputError, or a UnicodeError for bad bytes."""
+def read(file: TextIO) -> Iterator[tuple[int, object]]:
+    """An item that cannot be read comes as an InputError."""
     laid_out = _LAID_OUT.match(file.read(4096))
     file.seek(0)
-    yield from _spread(file) if laid_out else _lines(file)
+    return _spread(file) if laid_out else _lines(file)
 
 
 def _lines(file: TextIO) -> Iterator[tuple[int, object]]:
-    for number, line in enumerate(iter(lambda: file.readline(limits.RECORD_LENGTH), ""), 1):
-        if len(line) == limits.RECORD_LENGTH and not line.endswith("\n"):
-            yield number, InputError(f"{TOO_LONG} The rest of the file was not read.")
-            return
+    for number, line in numbered(file):
         # Files that were joined keep their byte order marks.
         if line := line.lstrip("\ufeff").strip():
             try:
-                line.encode()
                 yield number, _DECODER.decode(line)
-            except UnicodeError as error:
-                yield number, error
             except (ValueError, RecursionError) as error:
                 yield number, InputError(_explain(error))
 
 
 def _spread(file: TextIO) -> Iterator[tuple[int, object]]:
-    text, at, line, inside = "", 0, 1, False
+    """Only the item in hand is held. One that does not parse may just need more of the file."""
+    text, at, line = "", 0, 1
+    in_array = False
     while True:
         start = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
         line += text.count("\n", at, start)
         at = start
         if at == len(text):
-            text, at = file.read(_BLOCK), 0
+            text, at = file.read(CHUNK), 0
             if not text:
-                if inside:
+                if in_array:
                     yield line, InputError("The JSON array is never closed: the file is cut short.")
                 return
-        elif text[at] == ("]" if inside else "["):
-            at, inside = at + 1, not inside
+        elif text[at] == ("]" if in_array else "["):
+            at, in_array = at + 1, not in_array
         else:
             try:
                 item, end = _DECODER.raw_decode(text, at)
-                text[at:end].encode()
-            except UnicodeError as error:
-                item = error
             except (ValueError, RecursionError) as error:
                 too_long = len(text) - at > limits.RECORD_LENGTH
-                if not too_long and (more := file.read(max(_BLOCK, len(text) - at))):
+                if not too_long and (more := file.read(max(CHUNK, len(text) - at))):
                     text, at = text[at:] + more, 0
                     continue
                 unclear = too_long and getattr(error, "msg", "").startswith("Unterminated")
                 line += text.count("\n", at, getattr(error, "pos", at))
                 reason = TOO_LONG if unclear else _explain(error)
-                yield line, InputError(f"{reason} The rest of the file was not read.")
+                yield line, InputError(f"{reason} {ABANDONED}")
                 return
             yield line, item
             line += text.count("\n", at, end)

@@ -55,7 +55,8 @@ class Ruler:
     def __init__(self, text: str, counting: Counting) -> None:
         self.text, self.counting = text, counting
         # Where each piece ends in both counts, and where it starts in theirs.
-        self._ours, self._theirs, self._starts = [0], [0], list[int]()
+        self._ours, self._theirs = [0], [0]
+        self._starts: list[int] = []
         for start, end, width in counting.pieces(text):
             self._starts.append(self._theirs[-1] + start - self._ours[-1])
             self._theirs.append(self._starts[-1] + width)

@@ -1,12 +1,12 @@
 """One file to be read, as a format's module sees it."""
 
 import codecs
-import io
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -15,10 +15,11 @@ from tagging import limits
 from tagging.errors import InputError
 from tagging.formats.options import ReadOptions
 from tagging.formats.reading import json_items
+from tagging.formats.reading.findings import Findings
+from tagging.formats.reading.lines import CHUNK, BadLine, numbered
 from tagging.formats.reports import Entry, Rejection
 from tagging.records import Record
 
-BLOCK = 1 << 18  # characters read at a time
 SAMPLES = 50
 
 
@@ -31,6 +32,13 @@ class Match(IntEnum):
     SURE = 3  # it has a mark, keys or a neighbour that only this format has
 
 
+@dataclass(frozen=True, eq=False)
+class Folder:
+    """A folder or unpacked zip. Each reading has its own, so a cache by it never goes stale."""
+
+    path: Path
+
+
 class Source:
     def __init__(
         self,
@@ -38,7 +46,7 @@ class Source:
         options: ReadOptions,
         name: str = "",
         inner: str = "",
-        root: Path | None = None,
+        root: Folder | None = None,
     ) -> None:
         self.path = path  # a real file, also when it came in a zip, so its neighbours are there
         self.options = options
@@ -46,9 +54,10 @@ class Source:
         self.inner = inner or path.name  # its path inside the folder or zip that was given
         self.root = root  # that folder, if there is one
         self.suffix = path.suffix.lower()
-        is_utf8 = codecs.lookup(options.encoding).name in ("utf-8", "utf-8-sig")
-        self.encoding = "utf-8-sig" if is_utf8 else options.encoding
-        self._file: io.TextIOWrapper | None = None
+        self.picked = {role: column for role, column in options.columns.items() if column}
+        codec = codecs.lookup(options.encoding).name
+        self._encoding = "utf-8-sig" if codec == "utf-8" else codec
+        self._file: TextIO | None = None
 
     def beside(self, path: Path) -> "Source":
         """Another file of the same folder."""
@@ -57,51 +66,51 @@ class Source:
         )
         return Source(path, self.options, name, inner, self.root)
 
-    def entry(
-        self,
-        record: Record,
-        line: int,
-        notes: list[str] | None = None,
-        kept: Mapping[str, int] | None = None,
-    ) -> Entry:
-        return Entry(record, self.name, line, notes or [], kept or {})
+    def entry(self, record: Record, line: int, findings: Findings | None = None) -> Entry:
+        findings = findings or Findings()
+        return Entry(findings.added_to(record), self.name, line, findings.notes, findings.counts)
 
-    def reject(self, line: int, reason: object) -> Rejection:
-        return Rejection(self.name, line, str(reason))
+    def reject(self, reason: InputError | str, line: int = 0) -> Rejection:
+        """A BadLine brings its own line."""
+        return Rejection(
+            self.name, reason.line if isinstance(reason, BadLine) else line, str(reason)
+        )
 
     @cached_property
     def head(self) -> str:
         """The start of the file, to recognise it by. Line ends are \\n, and bad bytes are �."""
-        with self.path.open(encoding=self.encoding, errors="replace") as file:
-            return file.read(BLOCK)
+        with self.path.open(encoding=self._encoding, errors="replace") as file:
+            return file.read(CHUNK)
 
     @cached_property
     def samples(self) -> list[dict[str, Any]]:
         """The file's first JSON objects, to recognise it by. There are none if it is not JSON."""
         found = []
         if self.suffix in json_items.SUFFIXES or self.head.lstrip()[:1] in ("{", "["):
-            with suppress(InputError), self._open(None, "replace") as file:
+            with (
+                suppress(InputError),
+                self.path.open(encoding=self._encoding, errors="replace") as file,
+            ):
                 for _, item in islice(json_items.read(file), SAMPLES):
                     if isinstance(item, dict):
                         found.append(item)
         return found
 
-    @contextmanager
-    def open(self, newline: str | None = "") -> Iterator[TextIO]:
+    @cached_property
+    def keys(self) -> list[str]:
+        """Those of the samples."""
+        return list(dict.fromkeys(key for sample in self.samples for key in sample))
+
+    def open(self, newline: str | None = None) -> TextIO:
         """The file as text. A file in the wrong encoding is refused before any of it is used."""
-        with self._open(None, "surrogateescape") as file:
-            line = 1
-            while block := file.read(BLOCK):
-                if (at := _undecoded(block)) is not None:
-                    line += block.count("\n", 0, at)
-                    raise BadLine(line, self._not_decoded(line))
-                line += block.count("\n")
-        with self._open(newline, "strict") as file:
-            yield file
+        if self._file is None:
+            self._check_encoding()
+        self._file = self.path.open(encoding=self._encoding, newline=newline)
+        return self._file
 
     def text(self) -> str:
         """The whole file as one document's text, with its line ends as they are."""
-        with self.open() as file:
+        with self.open(newline="") as file:
             text = file.read(limits.TEXT_LENGTH + 1)
         if len(text) > limits.TEXT_LENGTH:
             raise InputError(
@@ -111,73 +120,50 @@ class Source:
         return text
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number, and without its end."""
-        with self.open(newline=None) as file:
-            number, rest = 1, ""
-            while block := file.read(BLOCK):
-                *whole, rest = (rest + block).split("\n")
-                yield from enumerate(whole, number)
-                number += len(whole)
-                if len(rest) > limits.RECORD_LENGTH:
-                    raise BadLine(number, json_items.TOO_LONG)
-            if rest:
-                yield number, rest
+        with self.open() as file:
+            yield from numbered(file)
+
+    def objects(self) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
+        """Each object of a JSON Lines file or JSON array with its line, or why it is none."""
+        with self.open() as file:
+            for line, item in json_items.read(file):
+                if isinstance(item, dict | InputError):
+                    yield line, item
+                else:
+                    yield line, InputError('Expected a JSON object, such as {"text": "..."}.')
 
     def entries(
-        self, convert: Callable[[dict[str, Any], int], Entry | Rejection]
+        self, convert: Callable[[dict[str, Any], int], Entry]
     ) -> Iterator[Entry | Rejection]:
-        """Each object of a JSON Lines file or JSON array, converted with its line number.
-
-        Broken JSON, or an InputError from `convert`, rejects that object alone.
-        """
-        with self._open(None, "surrogateescape") as file, closing(json_items.read(file)) as items:
-            for line, item in items:
-                if isinstance(item, UnicodeError):
-                    yield self.reject(line, self._not_decoded(line))
-                elif isinstance(item, InputError):
-                    yield self.reject(line, item)
-                elif not isinstance(item, dict):
-                    yield self.reject(line, 'Expected a JSON object, such as {"text": "..."}.')
-                else:
-                    try:
-                        yield convert(item, line)
-                    except InputError as error:
-                        yield self.reject(line, error)
+        """Each object, converted. Broken JSON, or an InputError, rejects that object alone."""
+        for line, item in self.objects():
+            try:
+                yield convert(item, line) if isinstance(item, dict) else self.reject(item, line)
+            except InputError as error:
+                yield self.reject(error, line)
 
     def position(self) -> int:
         """How many bytes have been read."""
         file = self._file
         return 0 if file is None or file.closed else os.lseek(file.fileno(), 0, os.SEEK_CUR)
 
-    def check_byte_order_mark(self) -> None:
+    def refuse_unnamed_utf16(self) -> None:
+        """Its head would be nonsense, and any format would complain of the wrong thing."""
         with self.path.open("rb") as file:
             marked = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        if marked and not codecs.lookup(self.encoding).name.startswith(("utf-16", "utf-32")):
+        if marked and not self._encoding.startswith(("utf-16", "utf-32")):
             raise InputError("The file looks like UTF-16. Name its encoding: --encoding utf-16.")
 
-    def _open(self, newline: str | None, errors: str) -> io.TextIOWrapper:
-        self._file = self.path.open(encoding=self.encoding, newline=newline, errors=errors)
-        return self._file
-
-    def _not_decoded(self, line: int) -> str:
-        encoding = "UTF-8" if self.encoding == "utf-8-sig" else self.encoding
-        return (
-            f"Line {line} is not {encoding}. Save the file as UTF-8, or name its encoding, as in "
-            "--encoding cp1252 or --encoding latin-1."
-        )
-
-
-class BadLine(InputError):
-    """A fault of one line that ends the reading of its file."""
-
-    def __init__(self, line: int, reason: str) -> None:
-        super().__init__(reason)
-        self.line = line
-
-
-def _undecoded(text: str) -> int | None:
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        return error.start
-    return None
+    def _check_encoding(self) -> None:
+        line = 1
+        try:
+            with self.path.open("rb") as file:
+                for text in codecs.iterdecode(iter(partial(file.read, CHUNK), b""), self._encoding):
+                    line += text.count("\n")
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            raise BadLine(
+                line,
+                f"Line {line} is not {self._encoding.removesuffix('-sig').upper()}. Save the file "
+                "as UTF-8, or name its encoding, as in --encoding cp1252, latin-1 or utf-16.",
+            ) from None

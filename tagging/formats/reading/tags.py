@@ -1,13 +1,18 @@
-"""How a file spells its tags, judged from a sample, and the reading of tags in that style."""
+"""Tags as files spell them: a file's style, judged from a sample, and the spans that they mean."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tagging.formats.writing.rows import MASK, unmasked
 from tagging.schemes import OUTSIDE, SCHEMES, Scheme, decode, is_entity_tag
+from tagging.spans import Offsets, Span
 
+MASK = "_"  # the tag of a token about which nothing is known
+UPOS_TAGS = frozenset(
+    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
+    | {"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
+)
 UNTYPED = "ENTITY"  # the label of entities whose tags are a bare B and I
 _PREFIXED = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"(.+)[-_]([BIES])")
@@ -21,9 +26,10 @@ class TagStyle:
 
     def standard(self, tag: str) -> str | None:
         """The tag as O or B-PER would be spelled, or None if it is no tag in this style."""
+        if self.scheme is None:
+            return tag or MASK
         if tag not in self._standard:
-            fallback = f"I-{tag}" if self.bare and tag else None
-            self._standard[tag] = (respelled(tag) or fallback) if self.scheme else tag or MASK
+            self._standard[tag] = respelled(tag) or (f"I-{tag}" if self.bare and tag else None)
         return self._standard[tag]
 
     def repairs(self, tags: Sequence[str]) -> list[tuple[int, str]]:
@@ -65,7 +71,8 @@ def style_of(sentences: Sequence[Sequence[str]]) -> TagStyle:
     for tag, spelling in spellings.items():
         if spelling not in (OUTSIDE, MASK):
             prefixes[spelling[0] if spelling else ""] += counts[tag]
-    if prefixes[""] * 2 > prefixes.total():
+    unprefixed = prefixes[""]
+    if unprefixed * 2 > prefixes.total():
         return TagStyle(SCHEMES["io"], bare=True)
     for name, marks in (("bioes", "ES"), ("bilou", "LU")):
         if sum(prefixes[mark] for mark in marks) * 2 > prefixes["B"]:
@@ -78,3 +85,22 @@ def style_of(sentences: Sequence[Sequence[str]]) -> TagStyle:
             if start == 0 or tags[start - 1][2:] != label:
                 openings[tags[start][0]] += 1
     return TagStyle(SCHEMES["iob1" if openings["B"] * 20 < openings["I"] else "bio"])
+
+
+def spans_of(tags: Sequence[str], tokens: Sequence[Offsets], token_tags: bool) -> list[Span]:
+    """One sentence's spans. Each masked token gives an unknown span."""
+    if token_tags:
+        return [
+            Span(start, end, None, unknown=True) if tag == MASK else Span(start, end, tag)
+            for (start, end), tag in zip(tokens, tags, strict=True)
+        ]
+    if MASK in tags:
+        masked = [Span(*tokens[at], None, unknown=True) for at, t in enumerate(tags) if t == MASK]
+        return sorted(spans_of(unmasked(tags), tokens, token_tags) + masked)
+    return [
+        Span(tokens[first][0], tokens[after - 1][1], name) for first, after, name in decode(tags)
+    ]
+
+
+def unmasked(tags: Sequence[str]) -> list[str]:
+    return [OUTSIDE if tag == MASK else tag for tag in tags]

@@ -5,12 +5,15 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import check_choice
+from tagging.formats.reading.fields import (
+    with_spans,
+)
 from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry
 from tagging.formats.webanno.table import Layer, Mark, Table
-from tagging.records import Record, Work
+from tagging.records import Record
 from tagging.spans import Span, Value
 
 _GRAMMAR = ("Lemma", "MorphologicalFeatures", "SurfaceForm", "Stem", "Token", "Sentence")
@@ -46,12 +49,8 @@ def read(source: Source) -> Iterator[Entry]:
             for span in spans
             if span.unknown
         ]
-        record = replace(record, token_tags=layer.name == "POS")
-        if annotator:
-            record = replace(record, annotations=[Work(annotator, spans)])
-        else:
-            record = replace(record, spans=spans)
-    yield findings.entry(source, record, 1)
+        record = with_spans(replace(record, token_tags=layer.name == "POS"), spans, annotator)
+    yield source.entry(record, 1, findings)
 
 
 def _names(source: Source) -> tuple[str, str]:
@@ -73,9 +72,8 @@ def _choose(table: Table, source: Source) -> tuple[Layer, str] | None:
     The header decides, and not what one document happens to hold, so all of an export agrees.
     """
     columns = _columns(table)
-    if picked := source.options.columns.get("tag"):
-        if picked not in columns:
-            raise InputError(f"There is no column “{picked}”. Pick one of: {', '.join(columns)}.")
+    if picked := source.picked.get("tag"):
+        check_choice("column", picked, columns)
         return columns[picked]
 
     def rank(column: tuple[Layer, str]) -> tuple[int, ...]:

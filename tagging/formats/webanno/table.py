@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from tagging import limits
 from tagging.errors import InputError
+from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.offsets import ASTRAL, UTF16, Ruler
-from tagging.formats.reading.source import BadLine
 from tagging.spans import Offsets, shorten
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(.*)")
@@ -38,7 +38,7 @@ class Layer:
 class _Row(NamedTuple):
     line: int
     token: str  # its number, which its sub-tokens share
-    part: str
+    part: str  # a sub-token's own number, such as ".1"
     start: int
     end: int
     word: str
@@ -143,7 +143,7 @@ def _placed(row: _Row, ruler: Ruler) -> _Row:
 def _gather(layer: Layer, rows: list[_Row], first: int) -> None:
     """Rows that share a number in brackets are one annotation."""
     marks: dict[object, Mark] = {}
-    reach: dict[object, dict[str, list[_Row]]] = {}
+    reach: dict[object, dict[str, list[_Row]]] = {}  # each mark's rows, by their token
     for row in rows:
         links = {}
         for feature, cell in zip(layer.features, row.cells[first:], strict=False):
@@ -163,7 +163,9 @@ def _gather(layer: Layer, rows: list[_Row], first: int) -> None:
             layer.links.append({"token": row.token + row.part, "at": [row.start, row.end], **links})
     for key, mark in marks.items():
         # Where both a token and its sub-token are marked, the sub-token is the exact one.
-        exact = [r for own in reach[key].values() for r in [r for r in own if r.part] or own]
+        exact: list[_Row] = []
+        for own in reach[key].values():
+            exact += [row for row in own if row.part] or own
         mark.start, mark.end = min(row.start for row in exact), max(row.end for row in exact)
     layer.marks = list(marks.values())
 

@@ -41,3 +41,11 @@ class BaseWriter(ABC, Generic[Piece]):
     @abstractmethod
     def save(self, pieces: Iterable[Piece], target: Path) -> None:
         """Streams the pieces to a new file, or into an empty folder for a folder format."""
+
+
+class LinesWriter(BaseWriter[bytes]):
+    """For a format in which each piece is one line of the file."""
+
+    def save(self, pieces: Iterable[bytes], target: Path) -> None:
+        with target.open("wb") as file:
+            file.writelines(pieces)

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
-from operator import add
 from typing import NamedTuple
 
 from tagging.alignment import Aligned
 from tagging.errors import InputError
+from tagging.formats.reading.tags import MASK, spans_of
 from tagging.records import Record
-from tagging.schemes import OUTSIDE, Chunk, Scheme, decode
-from tagging.spans import Offsets, Span
+from tagging.schemes import Chunk, Scheme
+from tagging.spans import Offsets
 
-MASK = "_"  # the tag of a token about which nothing is known
 _BREAKS = re.compile(r"[\t-\r\x1c-\x1f\x85\u2028\u2029]|^\s|\s$")
 
 
@@ -75,41 +73,3 @@ def _encode(scheme: Scheme, chunks: list[Chunk], sentences: list[Offsets]) -> li
             inside.append(Chunk(start - first, end - first, label))
         tags += scheme.encode(inside, after - first)
     return tags
-
-
-def spans_of(tags: Sequence[str], tokens: Sequence[Offsets], token_tags: bool) -> list[Span]:
-    """One sentence's spans. Each masked token gives an unknown span."""
-    if token_tags:
-        return [
-            Span(start, end, None, unknown=True) if tag == MASK else Span(start, end, tag)
-            for (start, end), tag in zip(tokens, tags, strict=True)
-        ]
-    if MASK in tags:
-        masked = [Span(*tokens[at], None, unknown=True) for at, t in enumerate(tags) if t == MASK]
-        return sorted(spans_of(unmasked(tags), tokens, token_tags) + masked)
-    return [
-        Span(tokens[first][0], tokens[after - 1][1], name) for first, after, name in decode(tags)
-    ]
-
-
-def unmasked(tags: Sequence[str]) -> list[str]:
-    return [OUTSIDE if tag == MASK else tag for tag in tags]
-
-
-def spaced(words: Sequence[str], start: int) -> list[Offsets]:
-    """Where the words lie if they are joined by spaces, from `start` on."""
-    lengths = list(map(len, words))
-    starts = list(accumulate([length + 1 for length in lengths], initial=start))
-    return list(zip(starts, map(add, starts, lengths), strict=False))
-
-
-def located(words: Sequence[str], text: str, start: int) -> list[Offsets] | None:
-    """Where the words lie in a text at `start`, or None if it is not those words and whitespace."""
-    tokens, at = [], 0
-    for word in words:
-        found = text.find(word, at)
-        if found != at and (found < 0 or not text[at:found].isspace()):
-            return None
-        at = found + len(word)
-        tokens.append((start + found, start + at))
-    return None if text[at:].strip() else tokens

@@ -3,7 +3,7 @@ import pytest
 from tagging import limits
 from tagging.errors import InputError
 from tagging.formats import Columns, ReadOptions, columns_of
-from tagging.formats.conll import read_pairs, read_tagged_pairs
+from tagging.formats.conll.conlleval import read_pairs
 from tagging.spans import Span
 from tests.corpora import corpus
 from tests.tagging.formats.samples import counts, quotes, read_all, records_in, saved, unknown
@@ -211,7 +211,7 @@ def test_public_corpora_have_their_published_counts(name, expected):
 
 
 def test_the_conlleval_example_gives_its_published_counts():
-    pairs = list(read_tagged_pairs(corpus("conlleval/output.txt")))
+    pairs = list(read_pairs(corpus("conlleval/output.txt"), ReadOptions()))
     assert sum(len(pair.gold.spans) for pair in pairs) == 459
     assert sum(len(pair.predicted.spans) for pair in pairs) == 539
     assert sum(len(set(pair.gold.spans) & set(pair.predicted.spans)) for pair in pairs) == 371
@@ -222,7 +222,7 @@ def test_the_conlleval_example_gives_its_published_counts():
 @pytest.mark.parametrize("content", ["Oslo B-LOC\n", "Oslo NNP B-LOC\n", "a O O\nb O O\nc O\n"])
 def test_a_file_without_two_columns_of_tags_has_no_pairs(file, content):
     with pytest.raises(InputError, match=r"a\.conll"):
-        list(read_pairs(file(content)))
+        list(read_pairs(file(content), ReadOptions()))
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagging.formats import WriteOptions, write
+from tagging.formats.reading.tidying import tidy_spans
 from tagging.records import Record, Work
-from tagging.spans import Span, tidy
+from tagging.spans import Span
 from tests.tagging.formats.samples import read_all, record, records_in, saved
 
 TARGETS = {"doccano": "a.jsonl", "labelstudio": "a.json", "csv": "a.csv", "brat": "a"}
@@ -37,7 +38,7 @@ def documents(draw):
     text = draw(st.lists(PIECES, min_size=1, max_size=12).map("".join).filter(str.strip))
     edges = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted)
     marks = draw(st.lists(st.tuples(edges, st.sampled_from(["PER", "ORG-SUB", "地"])), max_size=4))
-    return text, tidy(text, [Span(*offsets, label) for offsets, label in marks])[0]
+    return text, tidy_spans(text, [Span(*offsets, label) for offsets, label in marks], [])
 
 
 @pytest.mark.parametrize("format", TARGETS)

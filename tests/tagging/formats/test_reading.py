@@ -75,7 +75,10 @@ def zipped(path, members):
         ({"spans": [span(label="a\tb")]}, "tab"),
         ({"spans": [span(3, 9)]}, "past the text"),
         ({"spans": [span(3.5)]}, "start"),
+        ({"spans": [span(label="a\x92b")]}, "control character"),
         ({"suggestions": [span(3, 9)]}, "past the text"),
+        ({"unreviewed": [span(3, 9)]}, "past the text"),
+        ({"annotations": [{"annotator": "a", "spans": [], "dismissed": [span(3, 9)]}]}, "past the"),
         ({"annotations": [{"annotator": "a", "spans": [span(3, 9)]}]}, "past the text"),
         ({"annotations": [{"annotator": "a" * 151, "spans": []}]}, "150"),
         ({"annotations": [{"annotator": "a", "spans": []}] * 2}, "2 annotations"),
@@ -148,9 +151,10 @@ def test_another_encoding_is_named_by_line_and_can_be_given(tmp_path):
         ReadOptions(encoding="rot13")
 
 
-def test_bad_bytes_in_json_lines_reject_their_line_alone(tmp_path):
-    [_], [rejection] = read_all(saved(tmp_path / "a.jsonl", b'{"text": "\xf6"}\n' + LINE.encode()))
-    assert "Line 1 is not UTF-8" in rejection.reason
+def test_nothing_is_taken_from_a_file_with_a_bad_byte_however_late(tmp_path):
+    content = LINE.encode() * 20_000 + b'{"text": "\xf6"}\n'
+    [], [rejection] = read_all(saved(tmp_path / "a.jsonl", content))
+    assert "Line 20001 is not UTF-8" in rejection.reason
 
 
 @pytest.mark.parametrize("name", ["a.conll", "a.jsonl", "a.txt"])
@@ -259,8 +263,8 @@ def test_a_damaged_file_never_crashes_and_never_passes_in_silence(tmp_path, name
 
 def test_progress_rises_to_one_while_a_file_is_read(tmp_path):
     seen = []
-    path = saved(tmp_path / "a.jsonl", LINE * 5000)
-    assert sum(1 for _ in read([path], ReadOptions(), seen.append)) == 5000
+    path = saved(tmp_path / "a.jsonl", LINE.replace("Oslo", "Oslo" * 250) * 1000)
+    assert sum(1 for _ in read([path], ReadOptions(), seen.append)) == 1000
     assert seen == sorted(seen)
     assert 0 < seen[0] < 0.5
     assert seen[-1] == 1
