@@ -1,5 +1,6 @@
 """Tables, constraints and querysets. The workflow is in `annotation.domain`."""
 
+from annotation.models import lookups
 from annotation.models.actions import Action
 from annotation.models.documents import Addition, Document, Splitting
 from annotation.models.gold import Conflict, Decision, GoldSpan, Outlook
@@ -51,4 +52,5 @@ __all__ = [
     "User",
     "Vocabulary",
     "Webhook",
+    "lookups",  # which registers its own on being imported
 ]

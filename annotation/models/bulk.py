@@ -1,12 +1,9 @@
 """Writing many rows without making a model object for each, which is most of the ORM's cost."""
 
-from collections.abc import KeysView, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import connection, models
-from django.db.models.expressions import RawSQL
-from django.db.models.fields.related_lookups import RelatedIn
-from django.db.models.lookups import In
 
 COPY_FROM = 50  # rows; below it, setting up PostgreSQL's COPY costs more than it saves
 
@@ -75,21 +72,3 @@ def delete(model: type[models.Model], ids: Sequence[int]) -> None:
         with connection.cursor() as cursor:
             sql = f"DELETE FROM {model._meta.db_table} WHERE id = %s"
             cursor.executemany(sql, [(pk,) for pk in ids])
-
-
-def _as_one(values: Any) -> Any:
-    """Plain ids, written out. Preparing and binding each would be half of an export's time."""
-    plain = isinstance(values, list | set | dict | KeysView) and set(map(type, values)) == {int}
-    return RawSQL(", ".join(map(str, values)), []) if plain else values
-
-
-@models.BigAutoField.register_lookup
-class _InIds(In):
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(lhs, _as_one(rhs))
-
-
-@models.ForeignKey.register_lookup
-class _InKeys(RelatedIn):
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(lhs, _as_one(rhs))

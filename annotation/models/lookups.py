@@ -1,8 +1,12 @@
 """Expressions that give the same answer on SQLite and on PostgreSQL, whatever its locale."""
 
+from collections.abc import KeysView
 from typing import Any
 
-from django.db.models import Func, Lookup, TextField
+from django.db.models import BigAutoField, ForeignKey, Func, Lookup, TextField
+from django.db.models.expressions import RawSQL
+from django.db.models.fields.related_lookups import RelatedIn
+from django.db.models.lookups import In
 
 Sql = tuple[str, tuple[Any, ...]]
 
@@ -42,3 +46,25 @@ class Joined(Func):
 
     def as_sqlite(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, function="group_concat")
+
+
+@BigAutoField.register_lookup
+class InIds(In):
+    """Takes the place of Django's `id__in`."""
+
+    def __init__(self, lhs: Any, rhs: Any) -> None:
+        super().__init__(lhs, _written_out(rhs))
+
+
+@ForeignKey.register_lookup
+class InKeys(RelatedIn):
+    """Takes the place of Django's `task_id__in` and the like."""
+
+    def __init__(self, lhs: Any, rhs: Any) -> None:
+        super().__init__(lhs, _written_out(rhs))
+
+
+def _written_out(values: Any) -> Any:
+    """Plain ids go into the SQL. Preparing and binding each would be half of an export's time."""
+    plain = isinstance(values, list | set | dict | KeysView) and set(map(type, values)) == {int}
+    return RawSQL(", ".join(map(str, values)), []) if plain else values
