@@ -13,7 +13,7 @@ from annotation.api.bodies import body
 from annotation.api.description import described
 from annotation.api.jobs import JobView
 from annotation.api.layers import LAYER, layer_in_path
-from annotation.domain.annotating import rechecks
+from annotation.domain.annotating import rechecks, silences
 from annotation.domain.identity import access
 from annotation.domain.setup import label_fields, label_uses, labels, merging
 from annotation.domain.setup.label_fields import LabelFields, Preset
@@ -55,7 +55,7 @@ class LabelReport(msgspec.Struct):
 
     @classmethod
     def of(cls, label: Label) -> "LabelReport":
-        silent = rechecks.silent_on(label).count()
+        silent = silences.silent_on(label).count()
         return cls(LabelSettings.of(label), label_uses.count(label), silent)
 
 
@@ -134,7 +134,7 @@ class DeclareAbsent(APIView):
     def post(self, request: Request, id: int) -> Response:
         """Declare that the label does not occur in the work that was done without it."""
         label = _label(request, id)
-        rechecks.declare_absent(labels=[label], by=access.person(request.user))
+        silences.declare_absent(labels=[label], by=access.person(request.user))
         return Response(LabelReport.of(label))
 
 

@@ -7,6 +7,7 @@ from annotation.models import prepared
 from annotation.models.packing import LabelSet
 from annotation.models.people import User
 from annotation.models.projects import Project
+from tagging.errors import InputError
 from tagging.rules import Rules
 
 
@@ -55,12 +56,19 @@ class Layer(models.Model):
             label.layer = self
         return LabelSet(labels)
 
+    def label_named(self, name: str) -> "Label":
+        """The label that has this name, or had it before a rename or a merge."""
+        label = self.label_set.by_name.get(name)
+        if label is None:
+            raise InputError(f"“{self.name}” has no label “{name}”.")
+        return label
+
     def forget_labels(self) -> None:
         self.__dict__.pop("label_set", None)
 
 
 class Label(models.Model):
-    """Never deleted once made: it is retired, renamed or merged."""
+    """It is retired, renamed or merged. Only undoing its import deletes one, if it is unused."""
 
     class ValueKind(models.TextChoices):
         DATE = "date"

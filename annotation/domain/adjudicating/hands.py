@@ -9,7 +9,6 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from annotation.domain.adjudicating import cards, conflicts, leases, proposals
 from annotation.domain.adjudicating.cards import Card, Hand, LastStep, Question
 from annotation.models import Annotation, Conflict, Decision, Layer, User
-from tagging.errors import InputError
 
 ORDERS = {"document": ("task_id", "start"), "uncertain": ("priority", "id")}
 MOST_ALIKE = 200  # that are shown, and settled, at once
@@ -38,15 +37,10 @@ def waiting(layer: Layer, asked: ConflictFilter) -> QuerySet[Conflict]:
     if asked.kind:
         rows = rows.filter(kind=asked.kind)
     if asked.label:
-        if asked.label not in layer.label_set.by_name:
-            raise InputError(f"This layer has no label “{asked.label}”.")
-        rows = rows.filter(labels__contains=f" {layer.label_set.id_of(asked.label)} ")
+        rows = rows.filter(labels__contains=f" {layer.label_named(asked.label).id} ")
     if asked.annotator:
-        theirs = Annotation.objects.filter(
-            task=OuterRef("task_id"),
-            annotator__username=asked.annotator,
-            state=Annotation.State.SUBMITTED,
-            hidden_check=False,
+        theirs = Annotation.objects.counted().filter(
+            task=OuterRef("task_id"), annotator__username=asked.annotator
         )
         rows = rows.filter(Exists(theirs))
     if asked.phrase:

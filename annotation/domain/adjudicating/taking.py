@@ -53,9 +53,8 @@ def new_job(*, layer: Layer, by: User, above: float, count: int | None = None) -
 
 
 @jobs.job("Taking proposals")
-def take(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer, above = job.layer, job.params["above"]
-    assert layer is not None
+def take(job: Job, progress: jobs.Progress) -> steps.Step:
+    layer, above = jobs.layer_of(job), job.params["above"]
     labels = layer.label_set
     changes = defaultdict(list)
     for row in _sure(layer, job.by, above).only(
@@ -69,7 +68,7 @@ def take(job: Job, progress: jobs.Progress) -> jobs.Result:
             f"Nothing was taken: the preview had {previewed:,} proposals, and now {count:,} reach "
             "that confidence. Preview them again."
         )
-    step = steps.make(
+    return steps.make(
         layer=layer,
         changes=changes,
         by=job.by,
@@ -78,8 +77,6 @@ def take(job: Job, progress: jobs.Progress) -> jobs.Result:
         progress=progress,
         above=above,
     )
-    result: jobs.Result = msgspec.to_builtins(step)
-    return result
 
 
 def _sure(layer: Layer, user: User | None, above: float) -> QuerySet[Conflict]:

@@ -59,9 +59,7 @@ def stuck(layer: Layer) -> QuerySet[Task]:
 def make_do(*, batch: Batch, by: User | None = None) -> int:
     """Let the stuck tasks that have any annotation go on with those, and give how many."""
     count = 0
-    for chunk in chosen_ids(
-        stuck(batch.layer).filter(batch=batch, submitted__gt=0), None, size=200
-    ):
+    for chunk in chosen_ids(stuck(batch.layer).filter(batch=batch, submitted__gt=0), size=200):
         with transaction.atomic():
             short = Task.objects.filter(id__in=chunk, state=Task.State.OPEN, submitted__gt=0)
             count += short.update(wanted=F("submitted"))
@@ -76,7 +74,7 @@ def hand_out_again(
     """Give these skips, or all, back to those who skipped them, and say how many there were."""
     skips = skipped(layer) if ids is None else skipped(layer).filter(id__in=ids)
     count = 0
-    for chunk in chosen_ids(skips, None):
+    for chunk in chosen_ids(skips):
         count += Annotation.objects.filter(id__in=chunk, state=Annotation.State.SKIPPED).update(
             state=Annotation.State.DRAFT,
             revision=F("revision") + 1,

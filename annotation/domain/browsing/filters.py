@@ -82,9 +82,7 @@ def gold_for(layer: Layer, filters: Filters) -> QuerySet[GoldSpan]:
     """The gold spans that the label, span and unknowns filters speak of, in any task."""
     spans = GoldSpan.objects.filter(unknown=True) if filters.unknowns else GoldSpan.objects.all()
     if filters.label:
-        label = layer.label_set.by_name.get(filters.label)
-        if label is None:
-            raise InputError(f"“{layer.name}” has no label “{filters.label}”.")
+        label = layer.label_named(filters.label)
         # Adding 0 hides the labels' index, which SQLite would otherwise read whole for each task.
         unindexed = spans.alias(label_number=F("label_id") + 0)
         spans = unindexed.filter(label_number__in=layer.label_set.ids_of(label))

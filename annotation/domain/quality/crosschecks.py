@@ -34,9 +34,8 @@ def check_gold(job: Job, progress: jobs.Progress) -> jobs.Result:
     """Of a very large layer, each run reads another sample."""
     from tagging.crosscheck import suspects
 
-    layer = job.layer
-    assert layer is not None
-    finished = list(lessons.finished(layer).order_by("id").values_list("id", flat=True))
+    layer = jobs.layer_of(job)
+    finished = list(layer.tasks.finished().order_by("id").values_list("id", flat=True))
     sample = lessons.sample(layer, finished, seed=job.seen or job.id)
     name = tagger_for(layer)
     chosen = options.settings_for(layer, name, {}, fresh=False) | versions.local_settings()

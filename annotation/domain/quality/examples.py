@@ -17,7 +17,6 @@ from annotation.domain.records import Part
 from annotation.domain.setup import label_uses
 from annotation.domain.walking import in_chunks
 from annotation.models import Annotation, Layer, Task
-from tagging.errors import InputError
 from tagging.records import Record
 from tagging.spans import Range, Span, overlaps
 
@@ -111,7 +110,7 @@ def disagreements(layer: Layer, asked: Disagreements) -> Examples:
     work = Annotation.objects.counted().filter(task=OuterRef("id"))
     sieve = [Exists(work.filter(annotator__username=name)) for name in people]
     for name in filter(None, (label, other)):
-        ids = layer.label_set.ids_of(layer.label_set.by_name[name])
+        ids = layer.label_set.ids_of(layer.label_named(name))
         sieve.append(Exists(work.filter(label_uses.naming(ids))))
 
     def in_record(pk: int, record: Record) -> list[Example]:
@@ -196,9 +195,7 @@ def _mistakes_in(task_id: int, record: Record, name: str) -> Iterator[Example]:
 
 
 def _label(layer: Layer, name: str | None) -> str | None:
-    if name and name not in layer.label_set.by_name:
-        raise InputError(f"“{layer.name}” has no label “{name}”.")
-    return layer.label_set.by_name[name].name if name else None
+    return layer.label_named(name).name if name else None
 
 
 def _sides(pairs: Iterable[Mapping[str, Any]]) -> list[Side]:

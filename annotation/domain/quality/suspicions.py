@@ -30,6 +30,7 @@ from annotation.domain.annotating import marks
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.errors import Clash
+from annotation.domain.walking import in_chunks
 from annotation.models import Action, Job, Layer, Suspicion, Task, User, bulk
 from tagging.consistency import inconsistencies
 from tagging.gold import Change, Reading, kind_of
@@ -96,12 +97,10 @@ def replace(layer: Layer, source: str, found: Iterable[Found]) -> int:
 
 @jobs.job("Looking for inconsistent gold")
 def find_inconsistent(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = job.layer
-    assert layer is not None
-    finished = layer.tasks.filter(state=Task.State.DONE)
-    stream = records.stream(layer, finished, progress=progress)
+    layer = jobs.layer_of(job)
+    stream = records.stream(layer, layer.tasks.finished(), progress=progress)
     found: list[Found] = []
-    while part := list(islice(stream, TOGETHER)):
+    for part in in_chunks(stream, TOGETHER):
         for each in inconsistencies([record for _, record in part]):
             task_id, record = part[each.record]
             found.append(Found(task_id, record.text[each.start : each.end], *each[1:]))
@@ -241,6 +240,6 @@ ROUTINE = Routine(
     rest=timedelta(minutes=1),
     patience=20,
     waits_for_lull=True,
-    needed=lambda layer: layer.tasks.filter(state=Task.State.DONE).exists(),
+    needed=lambda layer: layer.tasks.finished().exists(),
 )
 ROUTINES = [ROUTINE]

@@ -36,10 +36,6 @@ def naming(label_ids: Sequence[int], *, details: bool = False) -> Q:
     return found
 
 
-def annotations_with(layer: Layer, label_ids: Sequence[int]) -> QuerySet[Annotation]:
-    return Annotation.objects.filter(naming(label_ids), task__layer=layer)
-
-
 def unused(layer: Layer, label_ids: Collection[int]) -> set[int]:
     """Those of the labels that nobody has described or merged, and that no stored span names."""
     plain = layer.labels.filter(id__in=label_ids, description="", merged_into=None)

@@ -56,7 +56,8 @@ def settle_merged(job: Job, progress: jobs.Progress) -> jobs.Result:
     label = Label.objects.get(id=job.params["label"])
     layer = label.layer
     former = [pk for pk in layer.label_set.ids_of(label) if pk != label.id]
-    marked = Q(id__in=label_uses.annotations_with(layer, former).values("task"))
+    work = Annotation.objects.filter(label_uses.naming(former), task__layer=layer)
+    marked = Q(id__in=work.values("task"))
     in_gold = Q(id__in=GoldSpan.objects.filter(label__in=former).values("task"))
     done = doubles = 0
     for ids in chosen_ids(Task.objects.filter(marked | in_gold), progress, size=100):

@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from annotation.domain.annotating import rechecks
+from annotation.domain.annotating import rechecks, silences
 from annotation.domain.setup import label_uses, labels, merging
 from annotation.fields import posted
 from annotation.models import Job, Label, Layer, Role, User
@@ -45,13 +45,13 @@ def every_label(request: PageRequest, layer: Layer) -> HttpResponse:
 def silent(request: PageRequest, layer: Layer) -> HttpResponse:
     """A fragment, because counting takes a while in a large layer."""
     if request.method != "POST":
-        return render(request, "settings/silent.html", {"silences": rechecks.silences(layer)})
+        return render(request, "settings/silent.html", {"silences": silences.of_layer(layer)})
     ids = set(request.POST.get("label", "").split())
     chosen = [label for label in layer.label_set.active if str(label.id) in ids]
     if chosen and "recheck" in request.POST:
         _report_recheck(request, rechecks.recheck_for(label=chosen[0], by=request.user))
     elif chosen:
-        rechecks.declare_absent(labels=chosen, by=request.user)
+        silences.declare_absent(labels=chosen, by=request.user)
         names = shorten(", ".join(label.name for label in chosen))
         messages.success(request, f"Earlier work now counts as having no {names}.")
     return go_to("settings", layer)

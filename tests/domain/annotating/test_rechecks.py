@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.domain.annotating import annotations, queue, rechecks
+from annotation.domain.annotating import annotations, queue, rechecks, silences
 from annotation.domain.background import jobs
 from annotation.domain.exporting import exports
 from annotation.domain.exporting.selection import ExportOptions
@@ -41,9 +41,9 @@ def exported(layer):
 
 def silent(layer):
     """The queries and the records must agree."""
-    found = sorted(rechecks.silent_on(drug(layer)).values_list("document__external_id", flat=True))
+    found = sorted(silences.silent_on(drug(layer)).values_list("document__external_id", flat=True))
     assert found == sorted(each.id for each in records_of(layer) if "DRUG" in each.unasked)
-    counted = [each.documents for each in rechecks.silences(layer) if drug(layer) in each.labels]
+    counted = [each.documents for each in silences.of_layer(layer) if drug(layer) in each.labels]
     assert sum(counted) == len(found)
     return found
 
@@ -54,7 +54,7 @@ def test_older_work_is_listed_by_an_export_and_left_out_of_the_labels_agreement(
         annotate(layer, user, ADA, ASPIRIN)
     assert silent(layer) == ["old"]
     assert exported(layer) == (["B-PER", "O", "B-DRUG", "O"], ["old"])
-    assert [(s.labels, s.documents) for s in rechecks.silences(layer)] == [([drug(layer)], 1)]
+    assert [(s.labels, s.documents) for s in silences.of_layer(layer)] == [([drug(layer)], 1)]
 
 
 def test_a_recheck_starts_from_the_earlier_spans_and_keeps_gold_meanwhile(layer, pair):
@@ -99,7 +99,7 @@ def test_what_no_annotator_can_recheck_goes_to_review(layer, pair):
 def test_declaring_it_absent_covers_what_is_there_and_no_later_file(layer, pair):
     add(layer, {"id": "listed", "text": "quiet", "spans": [], "unasked": ["DRUG"]})
     assert silent(layer) == ["listed", "old"]
-    rechecks.declare_absent(labels=[drug(layer)])
+    silences.declare_absent(labels=[drug(layer)])
     assert exported(layer) == (["B-PER", "O", "O", "O"], [])
     add(layer, {"id": "later", "text": "calm", "spans": [], "unasked": ["DRUG"]})
     assert silent(layer) == ["later"]
@@ -108,6 +108,6 @@ def test_declaring_it_absent_covers_what_is_there_and_no_later_file(layer, pair)
 def test_imported_gold_is_complete_for_the_labels_of_imports_only(layer):
     add(layer, {"id": "first", "text": "quiet", "spans": []})
     add(layer, {"id": "second", "text": "Ada", "spans": [{"start": 0, "end": 3, "label": "NAME"}]})
-    assert rechecks.silences(layer) == []
+    assert silences.of_layer(layer) == []
     labels.add_labels(layer=layer, names=["DRUG"])
     assert silent(layer) == ["first", "second"]

@@ -116,7 +116,7 @@ def test_a_label_stays_while_a_history_or_a_suspicion_names_it(layer):
     work = annotate(layer, member(layer, "ann"), Span(0, 4, "CITY"))
     work.refresh_from_db()
     annotations.save(annotation=work, revision=1, spans=[Span(0, 4, "LOC")])
-    doubt = suspicions.Found(work.task_id, 5, 10, [], [Span(5, 10, "WORD")], 0.9, "Odd.")
+    doubt = suspicions.Found(work.task_id, "rocks", 5, 10, [], [Span(5, 10, "WORD")], 0.9, "Odd.")
     suspicions.replace(layer, "tagger", [doubt])
     undo(job)
     assert trail.of_task(Task.objects.get())[0].removed == [Span(0, 4, "CITY")]
