@@ -44,24 +44,20 @@ def load() -> Layer:
     )
     layer = layers.create(project=project, name="entities", annotators=2)
     layer.batches.update(order=Batch.Order.IMPORT)  # so that every visitor gets the same first note
-    _describe_labels(layer)
+    labels.add(layer=layer, new=wording.LABELS)
+    layer.guidelines.create(version=layer.version, text=wording.GUIDELINES)
     path = settings.HOME / "claim-notes.jsonl"
     path.write_text("\n".join(map(to_json, _worked_notes(random))), encoding="utf-8")
     jobs.run_here(imports.new_job(project=PROJECT, paths=[path], options=ImportOptions()))
+    path.unlink()
     _add_people(layer)
     _spread_over_days(random)
     _date_decisions(layer, random)
     _grow_taggers(layer)
     _run_now(loop.PRETAGGING, layer)
-    _run_routines()
+    sweep.start_routines()  # so that every dashboard is filled before its first visitor comes
+    _run_queued()
     return layer
-
-
-def _describe_labels(layer: Layer) -> None:
-    for label in labels.add_labels(layer=layer, names=wording.LABELS):
-        label.description, label.examples, label.value_kind = wording.LABELS[label.name]
-        label.save()
-    layer.guidelines.create(version=layer.version, text=wording.GUIDELINES)
 
 
 def _worked_notes(random: Random) -> Iterator[Record]:
@@ -133,14 +129,7 @@ def _run_now(routine: Routine, layer: Layer) -> None:
     _run_queued()
 
 
-def _run_routines() -> None:
-    """Every dashboard is filled before its first visitor comes."""
-    sweep.start_routines()
-    _run_queued()
-
-
 def _run_queued() -> None:
-    for pk in (
-        Job.objects.filter(state=Job.State.QUEUED).order_by("id").values_list("id", flat=True)
-    ):
+    queued = Job.objects.filter(state=Job.State.QUEUED).order_by("id")
+    for pk in queued.values_list("id", flat=True):
         jobs.run(pk)

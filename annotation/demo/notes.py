@@ -54,7 +54,7 @@ class Claim:
             time=self.day.isoformat(),
             meta={"channel": self.random.choice(["phone", "e-mail", "web form"])},
         )
-        return replace(record, spans=[with_value(record, span) for span in spans])
+        return replace(record, spans=[_with_value(record, span) for span in spans])
 
     def _filler(self, slot: str) -> str:
         random = self.random
@@ -86,9 +86,9 @@ class Claim:
         return random.choices([*spellings, f"{day}", f"{day:%d/%m}"], [6, 2, 2, 1, 1])[0]
 
 
-def with_value(record: Record, span: Span) -> Span:
+def _with_value(record: Record, span: Span) -> Span:
     """The span with the value that the Annotate screen would offer, if its label takes one."""
-    kind = wording.LABELS[span.label or ""][2]
+    kind = next(label.value_kind for label in wording.LABELS if label.name == span.label)
     if not kind:
         return span
     quote = record.text[span.start : span.end]

@@ -1,5 +1,7 @@
 """What the demo's notes are made of. Every person, policy and claim here is invented."""
 
+from annotation.domain.setup.label_fields import LabelFields
+
 
 def _items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
@@ -84,18 +86,36 @@ FIRST_NOTE = (
     "The cover under {POLICY} is for sudden leaks only, so {OTHER} will look at the pipe first."
 )
 
-LABELS = {
-    "POLICY_ID": ("The policy's code alone, without “policy”, “no.” or “ref”.", ["ZX-47"], ""),
-    "DATE": (
-        "Mark relative dates too, and leave out “on” and “by”. Where the note does not fix the "
-        "calendar day, the value stays unknown.",
-        ["18 June", "next Friday"],
-        "date",
+LABELS = [
+    LabelFields(
+        name="POLICY_ID",
+        description="The policy's code alone, without “policy”, “no.” or “ref”.",
+        examples=["ZX-47"],
     ),
-    "PERSON": ("The whole name, without a title such as Dr. or Mrs.", ["Ingrid Abara"], ""),
-    "AMOUNT": ("A sum of money, with its currency sign.", ["$2,450.00"], "number"),
-    "PLACE": ("A street, district or town. Leave out “office”.", ["Foundry Lane"], ""),
-}
+    LabelFields(
+        name="DATE",
+        description="Mark relative dates too, and leave out “on” and “by”. Where the note does not "
+        "fix the calendar day, the value stays unknown.",
+        examples=["18 June", "next Friday"],
+        value_kind="date",
+    ),
+    LabelFields(
+        name="PERSON",
+        description="The whole name, without a title such as Dr. or Mrs.",
+        examples=["Ingrid Abara"],
+    ),
+    LabelFields(
+        name="AMOUNT",
+        description="A sum of money, with its currency sign.",
+        examples=["$2,450.00"],
+        value_kind="number",
+    ),
+    LabelFields(
+        name="PLACE",
+        description="A street, district or town. Leave out “office”.",
+        examples=["Foundry Lane"],
+    ),
+]
 GUIDELINES = """\
 Mark what a claims handler would copy into the claim form: **who, where, when, how much, and under
 which policy**.
