@@ -65,7 +65,7 @@ def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outc
         releases.check_same(release, options, [key for key, value in chosen.items() if value])
         say(f"“{name}” was frozen on {manifest['created'][:10]}, and this is it as it was then.")
     if output and one_file and not formats.FORMATS[manifest["policies"]["format"]].folder:
-        formats.write(releases.frozen(release), output, releases.writing_of(manifest))
+        formats.write(releases.records_of(release), output, releases.writing_of(manifest))
     elif output:
         releases.copy_to(release, output)
     path = str(output or releases.archive_of(release))

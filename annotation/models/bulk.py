@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import connection, models
 
-COPY_FROM = 50  # rows; below it, setting up PostgreSQL's COPY costs more than it saves
+COPY_ROWS = 50  # for fewer, setting up PostgreSQL's COPY costs more than it saves
 
 Row = Mapping[str, Any]
 
@@ -24,7 +24,7 @@ def insert(model: type[models.Model], rows: Sequence[Row], *, skip_known: bool =
     table = f"{model._meta.db_table} ({names})"
     values = [(*row.values(), *defaults.values()) for row in rows]
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql" and len(rows) >= COPY_FROM and not skip_known:
+        if connection.vendor == "postgresql" and len(rows) >= COPY_ROWS and not skip_known:
             with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 for row in values:
                     copy.write_row(row)

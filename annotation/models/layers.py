@@ -27,7 +27,8 @@ class Layer(models.Model):
     edge_punctuation = models.BooleanField(default=True)
     snap = models.BooleanField(default=False)
     blind_share = models.FloatField(default=0.1)  # of tasks, served without suggestions
-    check_one_in = models.PositiveSmallIntegerField(default=0)  # tasks is a hidden check; 0: none
+    # One task in so many is a hidden check. 0 means that none is.
+    check_one_in = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ["id"]

@@ -44,7 +44,7 @@ class Identity(models.Model):
 
 
 class Link(models.Model):
-    """A way in that works once and expires. As of a token, only its hash is stored."""
+    """A way in that works once and expires. As with a token, only its hash is stored."""
 
     class Kind(models.TextChoices):
         FIRST_ADMIN = "first_admin"

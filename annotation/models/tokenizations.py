@@ -9,14 +9,14 @@ from tagging.text.segmentation import Segmenter
 
 
 class Normalization(models.Model):
-    """Immutable."""
+    """What is done to a text before it is tokenized. Immutable."""
 
     steps = models.JSONField(default=list)
     unicode_version = models.CharField(max_length=20)
 
 
 class Tokenization(models.Model):
-    """Immutable: a change of any field is a new row."""
+    """How a text is cut into tokens and sentences. Immutable: any change is a new row."""
 
     # None only for the moment between making a project's first tokenization and the project.
     project = models.ForeignKey("Project", models.CASCADE, null=True, related_name="tokenizations")

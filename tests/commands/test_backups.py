@@ -57,7 +57,7 @@ def test_each_versions_backup_opens(db, monkeypatch, version, name):
     layer = layer_of("notes")
     assert_holds(native(layer), version)
     assert versions.tag_text(versions.in_use(layer), "Ada saw Oslo")
-    assert len(list(releases.frozen(layer.releases.get(name="before")))) == 4
+    assert len(list(releases.records_of(layer.releases.get(name="before")))) == 4
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -85,7 +85,10 @@ def of(task: Task) -> Dossier:
         task_of = dict(theirs.values_list("document_id", "id"))
         relatives = [Relative(each.external_id, task_of.get(each.id)) for each in before + later]
         return Dossier(
-            *(task.id, task.state, task.flagged, task.wanted),
+            id=task.id,
+            state=task.state,
+            flagged=task.flagged,
+            wanted=task.wanted,
             revision=reviews.revision_of(task),
             next_review=reviews.after(task),
             document=document.external_id,
@@ -112,8 +115,14 @@ def _work(task: Task) -> list[AnnotatorLayer]:
     touched = task.annotations.filter(revision__gt=0).select_related("annotator").order_by("id")
     return [
         AnnotatorLayer(
-            *(each.id, each.annotator.username, each.state, unpack(each.spans)),
-            *(each.note, each.returned, each.seconds, each.hidden_check),
+            id=each.id,
+            annotator=each.annotator.username,
+            state=each.state,
+            spans=unpack(each.spans),
+            note=each.note,
+            returned=each.returned,
+            seconds=each.seconds,
+            check=each.hidden_check,
         )
         for each in touched
     ]

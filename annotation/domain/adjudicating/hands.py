@@ -27,6 +27,8 @@ class ConflictFilter(msgspec.Struct, kw_only=True):
 
 
 class Wish(ConflictFilter):
+    """What a page asks to be dealt."""
+
     keep: Annotated[list[Id], msgspec.Meta(max_length=50)] = []  # the cards to begin the hand with
     size: Annotated[int, msgspec.Meta(ge=0, le=50)] = 12  # 0, with nothing kept, gives all back
 
@@ -75,7 +77,11 @@ def cards_of(layer: Layer, rows: Sequence[Conflict]) -> list[Card]:
     labels = layer.label_set
     questions = [
         Question(
-            *(row.id, row.task_id, row.start, row.end, row.kind),
+            id=row.id,
+            task_id=row.task_id,
+            start=row.start,
+            end=row.end,
+            kind=row.kind,
             readings=conflicts.readings_of(row, labels),
             proposal=labels.unpack(row.proposal),
             confidence=row.confidence,

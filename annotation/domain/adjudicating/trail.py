@@ -73,7 +73,7 @@ def of_task(task: Task) -> list[Event]:
 
 
 def step_ids(layer: Layer) -> "QuerySet[Decision, int]":
-    """The latest first."""
+    """The layer's steps, the latest first."""
     # A join would walk the layer's whole log, of which decisions are a small part.
     here = Exists(Action.objects.filter(id=OuterRef("action_id"), layer=layer))
     made = Decision.objects.filter(here).order_by("-action_id")
@@ -95,8 +95,14 @@ def steps(layer: Layer, ids: Sequence[int]) -> list[StepView]:
 def _step(layer: Layer, first: Decision, action: Action, size: int, standing: int) -> StepView:
     document = first.task.document
     return StepView(
-        *(action.id, action.time, action.by.username if action.by else None, action.verb),
-        *(size, standing, first.task_id, document.external_id),
+        id=action.id,
+        time=action.time,
+        by=action.by.username if action.by else None,
+        verb=action.verb,
+        decisions=size,
+        standing=standing,
+        task=first.task_id,
+        document=document.external_id,
         phrase=document.text[first.start : first.end],
         start=first.start,
         end=first.end,

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -15,6 +16,16 @@ from annotation.models import Batch, Job, Layer, Task, bulk
 from tagging.dates import instant
 
 GROUP_ROOM = 2**24  # positions that follow a group's first, for its other documents
+
+
+class _Member(NamedTuple):
+    """A task of a group. Members sort into the order in which they are served."""
+
+    time: float
+    document_id: int
+    task_id: int
+    order: str  # of its batch
+    position: int
 
 
 def position(order: str, document_id: int) -> int:
@@ -46,19 +57,19 @@ def _arrange(layer: Layer, groups: Collection[str]) -> None:
     documents = layer.project.documents.filter(group__in=groups).exclude(group="")
     tasks = layer.tasks.filter(document__in=documents)
     members = defaultdict(list)
-    for pk, document, group, time, order, now in tasks.values_list(
-        "id", "document_id", "document__group", "document__time", "batch__order", "position"
-    ):
-        members[group].append((instant(time) if time else math.inf, document, pk, order, now))
+    columns = ("document__group", "document__time", "document_id", "id", "batch__order", "position")
+    for group, time, *rest in tasks.values_list(*columns):
+        members[group].append(_Member(instant(time) if time else math.inf, *rest))
     moved = {}
     for alike in members.values():
-        _, first, _, _, first_now = min(alike, key=lambda member: member[1])
-        for rank, (_, _, pk, order, now) in enumerate(sorted(alike)):
-            # A group stays where the tagger has moved it.
-            chosen = order == Batch.Order.UNCERTAIN
-            start = first_now - first_now % GROUP_ROOM if chosen else position(order, first)
-            if start + rank != now:
-                moved[pk] = start + rank
+        first = min(alike, key=lambda member: member.document_id)
+        for rank, member in enumerate(sorted(alike)):
+            if member.order == Batch.Order.UNCERTAIN:  # the group stays where the tagger put it
+                start = first.position - first.position % GROUP_ROOM
+            else:
+                start = position(member.order, first.document_id)
+            if start + rank != member.position:
+                moved[member.task_id] = start + rank
     move(moved)
 
 

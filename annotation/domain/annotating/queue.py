@@ -54,6 +54,7 @@ def waiting_for(layer: Layer, user: User) -> int:
     """How many tasks the person could still do. A very large count may be a minute old."""
     batches = batches_for(layer, user)
     own = _drafts(layer, user, batches).count() + _rechecks(layer, user).count()
+    # Counting in turns takes in the hidden checks to come, so that the count gives none away.
     turn = checks.turn_of(layer, user)
 
     def last_turn() -> int:
@@ -164,9 +165,8 @@ def _candidates(batch: Batch, user: User) -> list[int]:
     )
     lately = submitted.order_by("-submitted_at").values_list("task__batch", "task__position")
     reached = max((at for pk, at in lately[:CANDIDATES] if pk == batch.id), default=0)
-    return list(unseen.filter(position__gte=reached)[:CANDIDATES]) or list(
-        unseen.filter(position__lt=reached)[:CANDIDATES]
-    )
+    onward = list(unseen.filter(position__gte=reached)[:CANDIDATES])
+    return onward or list(unseen.filter(position__lt=reached)[:CANDIDATES])
 
 
 def _is_large(batch: Batch) -> bool:

@@ -10,6 +10,7 @@ from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
 from annotation.domain.background import jobs
 from annotation.models import Action, Annotation, Batch, Decision, Job, Task, bulk
+from tagging.splits import TEST
 
 FEW = 2000  # documents, which a job gets through in the time that a page may take
 
@@ -31,7 +32,7 @@ def task_row(batch: Batch, document_id: int) -> dict[str, object]:
 def is_unaided(task: Task) -> bool:
     """Test documents and a share of the rest get no suggestions, so the tagger can be judged."""
     return (
-        task.document.split == "test"
+        task.document.split == TEST
         or not task.batch.suggestions
         or Share.BLIND.includes(task.document_id, task.layer.blind_share)
     )

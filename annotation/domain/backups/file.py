@@ -18,6 +18,18 @@ from tagging.errors import InputError
 
 MANIFEST = "manifest.json"
 
+# Which of these comes of reading a damaged zip depends on the byte that is wrong.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    msgspec.DecodeError,
+)
+
 PlainName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
 
 
@@ -102,11 +114,7 @@ def opened(path: Path) -> Iterator[Backup]:
     with path.open("rb") as file:
         try:
             backup = Backup(zipfile.ZipFile(file))
-        # Which of these zipfile raises depends on the byte that is wrong.
-        except (
-            *(zipfile.BadZipFile, zlib.error, EOFError, KeyError),
-            *(OSError, RuntimeError, ValueError, msgspec.DecodeError),
-        ):
+        except _DAMAGE:
             raise InputError(
                 f"{path} is damaged, cut short or not a Goldspan backup. Nothing was changed."
             ) from None

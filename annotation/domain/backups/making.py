@@ -107,7 +107,8 @@ def _add_table(packed: zipfile.ZipFile, rows: QuerySet[Any], blanks: dict[str, A
     with packed.open(file.member_of_table(table._meta.db_table), "w", force_zip64=True) as member:
         for row in tables.read(rows):
             if blanks:
-                row = tuple(map(blanks.get, contents.columns, row))
+                named = zip(contents.columns, row, strict=True)
+                row = tuple(blanks.get(column, value) for column, value in named)
             contents.rows += 1
             contents.first, contents.last = contents.first or row[key], row[key]
             line.append(msgspec.json.encode(row))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -64,7 +65,7 @@ def load(backup: Backup, apps: Apps = present, on_table: OnTable = lambda: None)
         for rows in backup.rows(name):
             tables.write(known[name], rows)
         if tables.is_numbered(known[name]):
-            tables.advance_ids(known[name], lambda _, last=contents.last: last)  # type: ignore[misc]
+            tables.advance_ids(known[name], partial(max, contents.last))
         on_table()
     _finish(backup, lambda folder: folder.name)
 

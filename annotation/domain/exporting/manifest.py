@@ -54,19 +54,20 @@ def counts(
         labels[split_of(record)].update(span.label or "" for span in known)
         bases[split_of(record)].update(basis.get(span, selection.options.source) for span in known)
     waiting = {split or UNSPLIT: states for split, states in selection.waiting.items()}
-    return {
-        split: {
-            "lost_to_conflicts": (states := waiting.get(split, Counter()))[Task.State.DISPUTED],
+
+    def of_split(split: str) -> dict[str, Any]:
+        states, report = waiting.get(split, Counter()), written.get(split, Written())
+        return {
+            "lost_to_conflicts": states[Task.State.DISPUTED],
             "unfinished": states.total() - states[Task.State.DISPUTED],
-            "rejected": len((report := written.get(split, Written())).rejected),
+            "rejected": len(report.rejected),
             "documents": report.documents,
             "spans": report.spans,
             "labels": dict(sorted(labels[split].items())),
             "basis": dict(sorted(bases[split].items())),
         }
-        for split in SPLITS
-        if split in written or split in waiting
-    }
+
+    return {split: of_split(split) for split in SPLITS if split in written or split in waiting}
 
 
 def _bases(record: Record) -> dict[Any, str]:

@@ -21,7 +21,7 @@ from django.utils import timezone
 from annotation.domain.actions import log
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
-from annotation.domain.exporting import frozen as freezing
+from annotation.domain.exporting import frozen
 from annotation.domain.exporting import manifest as describing
 from annotation.domain.exporting.card import card
 from annotation.domain.exporting.selection import ExportOptions, Selection, check_source
@@ -60,9 +60,9 @@ def manifest_of(release: Release) -> dict[str, Any]:
     return manifest
 
 
-def frozen(release: Release, split: str | None = None) -> Iterator[Record]:
+def records_of(release: Release, split: str | None = None) -> Iterator[Record]:
     """The records that its files hold, with the tokens, spans and splits that they had then."""
-    return _released(_kept(release, freezing.RECORDS).parent, manifest_of(release), split)
+    return _released(_kept(release, frozen.RECORDS).parent, manifest_of(release), split)
 
 
 def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None = None) -> Job:
@@ -90,7 +90,7 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
         release.manifest = {
             k: v for k, v in manifest.items() if k not in ("rejected", "adjusted", "files")
         }
-        release.checksum = freezing.checksum(folder / ARCHIVE)
+        release.checksum = frozen.checksum(folder / ARCHIVE)
         progress(1)
         try:
             with transaction.atomic():
@@ -113,18 +113,18 @@ def archive_of(release: Release) -> Path:
     """The release as a zip. One that is lost or damaged is made again from the frozen records."""
     folder = folder_of(release)
     archive = folder / ARCHIVE
-    if archive.is_file() and freezing.checksum(archive) == release.checksum:
+    if archive.is_file() and frozen.checksum(archive) == release.checksum:
         return archive
     manifest = manifest_of(release)
     splits = [
         name for name, each in manifest["splits"].items() if each["documents"] or each["rejected"]
     ]
     with published(archive, folder=True) as draft:
-        freezing.write_data(
-            _kept(release, freezing.RECORDS).parent, splits, draft, writing_of(manifest)
+        frozen.write_data(
+            _kept(release, frozen.RECORDS).parent, splits, draft, writing_of(manifest)
         )
         shutil.copy(_kept(release, CARD), draft)
-        if freezing.checksums(draft) != manifest["files"]:
+        if frozen.checksums(draft) != manifest["files"]:
             raise InputError(
                 f"The archive of “{release.name}” is lost, and its records no longer give the same "
                 f"bytes. Restore a backup, or use Goldspan {manifest['contract']['goldspan']}."
@@ -154,15 +154,15 @@ def _make(
     release: Release, selection: Selection, folder: Path, progress: jobs.Progress
 ) -> dict[str, Any]:
     """Fill the release's folder, and give its manifest."""
-    splits = freezing.freeze(selection.records(lambda share: progress(share / 2)), folder)
+    splits = frozen.freeze(selection.records(lambda share: progress(share / 2)), folder)
     if not splits:
         raise InputError("No document is finished, so there is nothing to release.")
     with published(folder / ARCHIVE, folder=True) as draft:
-        written = freezing.write_data(folder, splits, draft, selection.writing())
+        written = frozen.write_data(folder, splits, draft, selection.writing())
         progress(0.8)
         manifest = _describe(release, selection, folder, written)
         (draft / CARD).write_bytes(card(manifest).encode())
-        manifest["files"] = freezing.checksums(draft)
+        manifest["files"] = frozen.checksums(draft)
         (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
         for name in (CARD, MANIFEST):
             shutil.copy(draft / name, folder)
@@ -177,6 +177,7 @@ def _describe(
         verb: [{"id": r.id, "reason": r.reason} for each in reports for r in getattr(each, verb)]
         for verb in ("rejected", "adjusted")
     }
+    policies = msgspec.to_builtins(msgspec.structs.asdict(selection.options))  # defaults too
     return {
         "name": release.name,
         "project": project.name,
@@ -191,11 +192,10 @@ def _describe(
         "leaks": selection.leaks,
         "lost": dict(sum((Counter(each.lost) for each in reports), selection.lost)),
         "contract": describing.contract(layer),
-        "policies": msgspec.to_builtins(msgspec.structs.asdict(selection.options))
-        | {"layer": layer.name},
+        "policies": policies | {"layer": layer.name},
         "labels": [
-            {"id": x.id, "name": x.name, "description": x.description}
-            for x in layer.label_set.current
+            {"id": label.id, "name": label.name, "description": label.description}
+            for label in layer.label_set.current
         ],
         "agreement": describing.agreement(selection),
         "previous": _since_previous(layer, _released(folder, remarks)),
@@ -207,13 +207,13 @@ def _since_previous(layer: Layer, released: Iterator[Record]) -> dict[str, Any] 
     """The difference from the latest release whose records are still there."""
     for previous in layer.releases.order_by("-id"):
         with suppress(InputError):
-            return {"name": previous.name} | describing.difference(frozen(previous), released)
+            return {"name": previous.name} | describing.difference(records_of(previous), released)
     return None
 
 
 def _released(folder: Path, manifest: dict[str, Any], split: str | None = None) -> Iterator[Record]:
     rejected = {remark["id"] for remark in manifest["rejected"]}
-    return (record for record in freezing.thaw(folder, split) if record.id not in rejected)
+    return (record for record in frozen.thaw(folder, split) if record.id not in rejected)
 
 
 def _kept(release: Release, name: str) -> Path:

@@ -93,7 +93,8 @@ class Placer:
         self._looked_up = {""}
 
     def place(self, project: Project, records: Sequence[Record]) -> Sequence[Record]:
-        if (named := {each.group for each in records if each.split} - {""}) and last_made(project):
+        named = {each.group for each in records if each.split and each.group}
+        if named and last_made(project):
             # A frozen split outranks the one that a file names for a late document.
             known = set(project.documents.filter(group__in=named).values_list("group", flat=True))
             records = [replace(each, split="") if each.group in known else each for each in records]
@@ -112,7 +113,7 @@ class Placer:
             forget_edges(project)
             if self._frozen:
                 self._frozen.learn(members)
-        # Where the splits came with the files, nobody asked for one here, and none trains too.
+        # Where the splits came with the files, none is put in train: no split is learned from too.
         unasked = ("", TRAIN) if self._made is None else ("",)
         return [
             record if placed.get(at, "") in unasked else replace(record, split=placed[at])

@@ -13,12 +13,15 @@ from annotation.domain.names import check_name
 from annotation.domain.setup import labels
 from annotation.domain.text import segments
 from annotation.models import Document, Layer, Segmentation, Task, Tokenization
+from tagging import limits
 from tagging.errors import InputError
 from tagging.records import Record
 from tagging.spans import Offsets, Span, first_overlap
 
 
 class Known(NamedTuple):
+    """A document that the project has already."""
+
     id: int
     text: str
     supplied: str
@@ -149,9 +152,9 @@ class Admission:
     def _check(self, record: Record, known: Known | None) -> None:
         layer = self.layer
         for name in people_in(record):
-            check_name("user", name, longest=150)
+            check_name("user", name, longest=limits.ANNOTATOR_LENGTH)
         names = [name for name in label_names(record) if name not in layer.label_set.by_name]
-        if new := names and set(names) - self.new_labels.keys():
+        if new := [name for name in dict.fromkeys(names) if name not in self.new_labels]:
             labels.check_new(layer, [*self.new_labels, *new])
         span_sets = [spans for spans in marked(record) if spans]
         tokens = self._tokens(record, known) if span_sets and self._rules.needs_tokens else ()

@@ -41,8 +41,8 @@ def store(layer: Layer, admitted: Sequence[Admitted], job: Job) -> None:
     new = _store_tasks(layer, [each for each in admitted if each.task is None], users)
     changed = _change_tasks(layer, [each for each in admitted if each.task])
     # Work that comes with its own decisions has been adjudicated already.
-    late = [e for e in admitted if e.task and e.record.submitted() and not e.record.decisions]
-    reviews.notice_changes(layer, [each.task_id for each in late])
+    late = (each for each in admitted if each.task and each.record.submitted())
+    reviews.notice_changes(layer, [each.task_id for each in late if not each.record.decisions])
     _store_work(layer, admitted, users)
     _store_suggestions(layer, admitted, job)
     known = [each for each in admitted if each.known]
@@ -90,7 +90,7 @@ def _store_documents(layer: Layer, admitted: Sequence[Admitted], job: Job) -> No
     ids = iter(bulk.insert_with_ids(Document, rows))
     for each in admitted:
         each.document_id = each.known.id if each.known else next(ids)
-    follows = {e.document_id: e.record.predecessor for e in admitted if not e.known}
+    follows = {each.document_id: each.record.predecessor for each in admitted if not each.known}
     earlier = layer.project.documents.filter(external_id__in=set(follows.values()) - {""})
     found = dict(earlier.values_list("external_id", "id"))
     links = {pk: {"predecessor_id": found[name]} for pk, name in follows.items() if name in found}

@@ -213,7 +213,11 @@ def _question(layer: Layer, row: Suspicion, alike: int) -> Question:
     old, suggested = (layer.label_set.unpack(each) for each in (row.spans, row.suggested))
     kind = kind_of([old, suggested]) if suggested else "spurious"
     return Question(
-        *(row.id, row.task_id, row.start, row.end, kind),
+        id=row.id,
+        task_id=row.task_id,
+        start=row.start,
+        end=row.end,
+        kind=kind,
         readings=[Reading(tuple(old), ())],
         proposal=suggested,
         confidence=row.score,

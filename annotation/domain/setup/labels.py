@@ -52,7 +52,7 @@ def add(
     _free_names(layer, list(given))
     version = layers.next_version(layer)
     made = [
-        Label(layer=layer, since=version, imported=imported, **{"color": at % COLORS} | fields)
+        Label(layer=layer, since=version, imported=imported, **{"color": at % COLORS, **fields})
         for at, fields in enumerate(given.values(), start=len(layer.label_set.current))
     ]
     for label in made:
@@ -60,7 +60,7 @@ def add(
         check_values(label)
     _give_keys(layer, made)
     Label.objects.bulk_create(made)
-    note = f"{'New labels' if made[1:] else 'New label'}: {', '.join(given)}."
+    note = f"{'New labels' if len(made) > 1 else 'New label'}: {', '.join(given)}."
     layers.announce(layer, "label:added", note, by=by, names=list(given))
     return made
 

@@ -222,6 +222,6 @@ def _released(layer: Layer, name: str) -> Iterator[Record]:
     def now(label: str) -> str:
         return labels.name_of(ids[label]) or label
 
-    for record in releases.frozen(release):
+    for record in releases.records_of(release):
         spans = [replace(s, label=s.label and now(s.label)) for s in record.spans or ()]
         yield replace(record, spans=spans, unasked=tuple(map(now, record.unasked)))

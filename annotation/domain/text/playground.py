@@ -12,6 +12,7 @@ from annotation.domain.text import retokenizing, segments
 from annotation.domain.text.retokenizing import TextChange
 from annotation.models import Job, Project, Vocabulary
 from tagging.spans import Offsets
+from tagging.splits import HELD, TEST
 from tagging.text import graphemes
 from tagging.text.normalization import normalize
 from tagging.text.segmentation import Segmenter
@@ -89,7 +90,7 @@ def learn_vocabulary(job: Job, progress: jobs.Progress) -> jobs.Result:
     read: list[int] = []
 
     def texts() -> Iterator[str]:
-        documents = project.documents.exclude(split__in=["test", "held"])
+        documents = project.documents.exclude(split__in=[TEST, HELD])
         for sources in segments.sources_in(documents, progress):
             read.extend(len(source.text) for source in sources.values())
             yield from (normalize(source.text, steps).text for source in sources.values())

@@ -156,7 +156,8 @@ def _examine(layer: Layer, after: Mapping[int, Segments], effect: Effect) -> lis
     for pk, record in records.load(layer, documents, records.Part.ALL).items():
         tokens = after[documents[pk]].tokens
         if tokens == record.tokens:
-            unmoved += [pk] * layer.token_tags
+            if layer.token_tags:
+                unmoved.append(pk)
             continue
         old, new = TokenIndex(record.tokens or ()), TokenIndex(tokens)
         fallen = [span for span in misfits(record, new) if old.fits(span)]

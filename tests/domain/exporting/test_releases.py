@@ -103,13 +103,13 @@ def change_everything(layer):
 @pytest.mark.parametrize("format", [name for name in FORMATS if FORMATS[name].writes])
 def test_a_release_is_made_again_byte_for_byte_whatever_has_changed(worked, format):
     made = release(worked, "v1", format)
-    archive, records = releases.archive_of(made), list(releases.frozen(made))
+    archive, records = releases.archive_of(made), list(releases.records_of(made))
     before = archive.read_bytes()
     change_everything(worked)
     archive.write_bytes(b"damaged")
     made = Release.objects.get()
     assert releases.archive_of(made).read_bytes() == before
-    assert list(releases.frozen(made)) == records
+    assert list(releases.records_of(made)) == records
 
 
 def test_records_that_no_longer_give_the_same_bytes_are_not_passed_off_as_the_release(worked):
@@ -134,8 +134,8 @@ def test_a_release_says_what_has_changed_since_the_last(worked):
 
 def test_the_frozen_records_are_those_of_its_files_with_their_tokens(worked):
     made = release(worked, "v1")
-    assert [record.id for record in releases.frozen(made, "train")] == ["agreed", "decided"]
-    (record,) = releases.frozen(releases.find(worked, "v1"), "test")
+    assert [record.id for record in releases.records_of(made, "train")] == ["agreed", "decided"]
+    (record,) = releases.records_of(releases.find(worked, "v1"), "test")
     assert record.words()[1] == "ZX-47"
 
 
