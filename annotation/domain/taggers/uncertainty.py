@@ -29,7 +29,7 @@ def reorder(batch: Batch, version: TaggerVersion) -> int:
     """Gives how many groups were weighed. One that someone has begun keeps its place."""
     from tagging.selection import by_uncertainty
 
-    pool = lessons.read(batch.layer, _pool(batch, random.Random(version.id)), MOST_WORDS)
+    pool = lessons.read(batch.layer, _pool(batch, random.Random(version.name)), MOST_WORDS)
     group_of = {pk: record.group or pk for pk, record in pool.items()}
     groups = _groups(batch, group_of)
     free = [pk for pk in pool if group_of[pk] in groups]
