@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations, compress
 from operator import attrgetter
 from statistics import fmean
@@ -56,26 +57,30 @@ def examples(
     """The disagreements in one record that lie behind a number.
 
     The kind "agreed", or a cell on the diagonal, gives the spans that a pair agrees on.
+    One name as the `pair` gives all of that annotator's.
     """
-    for a, b in combinations(_works(record), 2):
-        if pair is not None and {a.annotator, b.annotator} != set(pair):
-            continue
-        same, differences = _match(a, b)
+    works = _works(record)
+
+    @cache
+    def between(ours: int, theirs: int) -> list[dict[str, Any]]:
+        same, differences = _match(works[ours], works[theirs])
         found: list[tuple[str, Difference]] = [(each.kind, each) for each in differences]
-        for ours, theirs in same:
-            if _value(ours) != _value(theirs):
-                found.append((Kind.VALUE, Difference([ours], [theirs])))
+        for first, second in same:
+            if _value(first) != _value(second):
+                found.append((Kind.VALUE, Difference([first], [second])))
             elif kind == AGREED or cell:
-                found.append((AGREED, Difference([ours], [theirs])))
-        for name, each in found:
-            cells = () if name == Kind.UNSURE else map(_unordered, each.cells())
-            if (
-                kind in (None, name)
-                and (label is None or any(s.label == label for side in each for s in side))
-                and (cell is None or _unordered(cell) in cells)
-            ):
-                shown = example(record, a_spans=each.first, b_spans=each.second)
-                yield {"kind": str(name), "a": a.annotator, "b": b.annotator, **shown}
+                found.append((AGREED, Difference([first], [second])))
+        return [
+            {"kind": str(name), **example(record, a_spans=each.first, b_spans=each.second)}
+            for name, each in found
+            if kind in (None, name)
+            and (label is None or any(s.label == label for side in each for s in side))
+            and (cell is None or _falls_in(cell, name, each))
+        ]
+
+    for a, b, readings in _pairs(works):
+        if set(pair or ()) <= {a, b}:
+            yield from ({"a": a, "b": b, **each} for each in between(*readings))
 
 
 class Agreement:
@@ -95,10 +100,15 @@ class Agreement:
         works = _works(record)
         if len(works) < 2:
             return
+        pairs = _pairs(works)
+        counted = {
+            (ours, theirs): self._add_spans(works[ours], works[theirs], times)
+            for (ours, theirs), times in Counter(readings for *_, readings in pairs).items()
+        }
         matches = spans = 0
-        for a, b in combinations(works, 2):
-            same, apart = self._add_spans(a, b)
-            pair = self.pairs[a.annotator, b.annotator]
+        for a, b, readings in pairs:
+            same, apart = counted[readings]
+            pair = self.pairs[a, b]
             pair["documents"] += 1
             pair["matches"] += same
             pair["spans"] += 2 * same + apart
@@ -107,24 +117,24 @@ class Agreement:
         self.documents[matches, spans] += 1
         self._add_tokens(record, works)
 
-    def _add_spans(self, a: Work, b: Work) -> tuple[int, int]:
+    def _add_spans(self, a: Work, b: Work, times: int) -> tuple[int, int]:
         same, differences = _match(a, b)
         for ours, theirs in same:
-            self.agreed[ours.label] += 1
+            self.agreed[ours.label] += times
             if _value(ours) != _value(theirs):
-                self.kinds[Kind.VALUE] += 1
+                self.kinds[Kind.VALUE] += times
             elif _value(ours) != _NO_VALUE:
-                self.counts["same values"] += 1
+                self.counts["same values"] += times
         apart = 0
         for difference in differences:
             kind = difference.kind
-            self.kinds[kind] += 1
+            self.kinds[kind] += times
             if kind is not Kind.UNSURE:
                 apart += len(difference.first) + len(difference.second)
                 for cell in difference.cells():
-                    self.confusion[cell] += 1
+                    self.confusion[cell] += times
                 if kind is not Kind.MISSED:
-                    self.counts["near"] += sum(difference.near_misses())
+                    self.counts["near"] += times * sum(difference.near_misses())
         return len(same), apart
 
     def _add_tokens(self, record: Record, works: Sequence[Work]) -> None:
@@ -141,8 +151,11 @@ class Agreement:
                 [span for span in spans if all(sure[slice(*index.touching(span.start, span.end))])]
                 for spans in ([span for span in spans if not span.unknown] for spans in marks)
             ]
-        for (a, ours), (b, theirs) in combinations(zip(works, tags, strict=True), 2):
-            self.tables[a.annotator, b.annotator, len(works)].update(zip(ours, theirs, strict=True))
+        tokens = Counter(zip(*tags, strict=True)).items()  # most are tagged like many others
+        for (ours, a), (theirs, b) in combinations(enumerate(works), 2):
+            table = self.tables[a.annotator, b.annotator, len(works)]
+            for given, count in tokens:
+                table[given[ours], given[theirs]] += count
         if not record.token_tags:  # there the units are given, not chosen
             self.unitizing.add(len(record.text), marks)
 
@@ -214,6 +227,20 @@ class Agreement:
 
 def _works(record: Record) -> list[Work]:
     return sorted(record.submitted(), key=attrgetter("annotator"))
+
+
+def _pairs(works: Sequence[Work]) -> list[tuple[str, str, tuple[int, int]]]:
+    """Each two names, with the places of the first works that are the same as theirs.
+
+    Of many annotators most mark a short text alike, and two readings are compared only once.
+    """
+    readings = [(work.spans, work.unasked) for work in works]
+    firsts = [(work.annotator, readings.index((work.spans, work.unasked))) for work in works]
+    return [(a, b, (ours, theirs)) for (a, ours), (b, theirs) in combinations(firsts, 2)]
+
+
+def _falls_in(cell: Cell, kind: str, difference: Difference) -> bool:
+    return kind != Kind.UNSURE and _unordered(cell) in map(_unordered, difference.cells())
 
 
 def _match(a: Work, b: Work) -> tuple[list[tuple[Span, Span]], list[Difference]]:
