@@ -11,17 +11,13 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from annotation.domain import records
-from annotation.domain.adjudicating import gold
-from annotation.domain.records import Part
+from annotation.domain.adjudicating import surroundings
+from annotation.domain.adjudicating.surroundings import Context, Surroundings
 from annotation.models import Decision, Layer, User
 from annotation.models.gold import PHRASE_LENGTH
 from tagging.gold import Reading
-from tagging.overlap_index import OverlapIndex
-from tagging.records import Record
-from tagging.spans import Offsets, Range, Ranged, Span, hull, overlaps
+from tagging.spans import Span, overlaps
 
-AROUND = 150  # characters of context on either side, widened to whole tokens
 PRECEDENTS = 200  # the latest decisions on a phrase that are counted
 
 
@@ -56,17 +52,6 @@ class Precedent(msgspec.Struct):
 
     spans: Sequence[Span]
     times: int
-
-
-class Context(msgspec.Struct):
-    """A part of a document, which begins at `offset`. All offsets count in the whole document."""
-
-    offset: int
-    text: str
-    goes_on: bool
-    sentence: Offsets
-    tokens: list[Offsets]
-    gold: list[Span]
 
 
 class Card(msgspec.Struct):
@@ -112,26 +97,24 @@ class Hand(msgspec.Struct):
 
 
 def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
-    task_ids = {question.task_id for question in questions}
-    found = records.load(layer, task_ids, Part.ALL)
-    settled = gold.of_tasks(layer, task_ids)
+    found = surroundings.of(layer, [(question.task_id, question) for question in questions])
     names = names_in(reading for question in questions for reading in question.readings)
-    answers = _answers_to(layer, {found[q.task_id].text[q.start : q.end] for q in questions})
-    tokens = {pk: _index(record.tokens) for pk, record in found.items()}
+    phrases = [found[each.task_id].document.text[each.start : each.end] for each in questions]
+    answers = _answers_to(layer, set(phrases))
     cards = []
-    for question in questions:
-        record = found[question.task_id]
+    for question, phrase in zip(questions, phrases, strict=True):
+        there, earlier = found[question.task_id], answers[phrase].most_common(4)
+        document = there.document
         offered = {span for reading in question.readings for span in reading.spans}
-        beside = [span for span in settled[question.task_id] if span not in offered]
-        earlier = answers[record.text[question.start : question.end]].most_common(4)
         cards.append(
             Card(
-                *(question.id, question.task_id, record.id or "", record.group, record.time),
+                *(question.id, question.task_id),
+                *(document.external_id, document.group, document.time or None),
                 *(question.start, question.end, question.kind, question.signature, question.url),
                 *(question.later, question.note, question.confidence, question.alike),
-                context=_context(record, tokens[question.task_id], question, beside),
-                choices=_choices(question, record, names),
-                flags=[(work.annotator, work.note) for work in record.submitted() if work.note],
+                context=there.context(question, without=offered),
+                choices=_choices(question, there, names),
+                flags=[(each.annotator, each.note) for each in there.remarks if each.note],
                 precedents=[Precedent(moved(spans, question.start), n) for spans, n in earlier],
             )
         )
@@ -149,38 +132,16 @@ def moved(spans: Iterable[Span], by: int) -> tuple[Span, ...]:
     return tuple(replace(span, start=span.start + by, end=span.end + by) for span in spans)
 
 
-def _index(offsets: Iterable[Offsets] | None) -> OverlapIndex[Range]:
-    return OverlapIndex(Range(*each) for each in offsets or ())
-
-
-def _context(
-    record: Record, tokens: OverlapIndex[Range], place: Ranged, beside: list[Span]
-) -> Context:
-    window = hull([place, *tokens.at(Range(place.start - AROUND, place.end + AROUND))])
-    near = [span for span in beside if overlaps(span, window)]
-    window = hull([window, *near])
-    near = [span for span in beside if window.start <= span.start and span.end <= window.end]
-    sentence = hull([place, *_index(record.sentences).at(place)])
-    return Context(
-        offset=window.start,
-        text=record.text[window.start : window.end],
-        goes_on=bool(record.text[window.end :].strip()),
-        sentence=(max(sentence.start, window.start), min(sentence.end, window.end)),
-        tokens=[each for each in tokens.at(window) if hull([each, window]) == window],
-        gold=near,
-    )
-
-
-def _choices(question: Question, record: Record, names: dict[str, str]) -> list[Choice]:
+def _choices(question: Question, there: Surroundings, names: dict[str, str]) -> list[Choice]:
     proposal = tuple(sorted(question.proposal))
     readings = sorted(question.readings, key=lambda reading: reading.spans != proposal)
     is_new = not readings or readings[0].spans != proposal
-    suggested = sorted(span.bare() for span in record.suggestions or () if overlaps(span, question))
+    suggested = sorted(span.bare() for span in there.suggestions if overlaps(span, question))
     comments = [
-        (work.annotator, span.comment)
-        for work in record.submitted()
-        for span in work.spans
-        if span.comment and overlaps(span, question)
+        (each.annotator, span.comment)
+        for each in there.remarks
+        for span in each.commented
+        if overlaps(span, question)
     ]
     choices = []
     for at, reading in enumerate([Reading(proposal, ())] * is_new + readings):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.db.models import QuerySet
 
+from annotation.domain.adjudicating.evidence import Evidence
 from annotation.models import Conflict, Layer, bulk, prepared
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import LabelSet, to_json
@@ -41,20 +42,23 @@ def spans_of(conflict: Conflict, labels: LabelSet) -> set[Span]:
     return {span for reading in readings_of(conflict, labels) for span in reading.spans}
 
 
-def store(
-    layer: Layer, texts: Mapping[int, str], disputes: Mapping[int, Sequence[Dispute]]
-) -> None:
-    """Make the tasks' open conflicts these disputes.
+def store(layer: Layer, tasks: Mapping[int, Evidence]) -> dict[int, int]:
+    """Make the open conflicts those that the evidence gives, and count each task's.
 
     A dispute takes over the row that lay in its place, so a conflict keeps its id as it grows,
     shrinks or reopens. Rows are closed, never deleted: a repeated decision still finds its own.
     """
     rows = defaultdict(list)
-    for task_id, *columns in _stored(disputes):
-        rows[task_id].append(_Row(*columns))
+    waiting = {pk: len(task.outcome().disputes) for pk, task in tasks.items()}
+    for task_id, pk, start, end, is_open, readings in _stored(tasks):
+        if tasks[task_id].covers(start, end):
+            rows[task_id].append(_Row(pk, start, end, is_open, readings))
+        else:
+            waiting[task_id] += is_open
 
     new, changed, switched = [], {}, {}
-    for task_id, found in disputes.items():
+    for task_id, task in tasks.items():
+        found = task.outcome().disputes
         places = _places(found, rows[task_id])
         for at, dispute in enumerate(found):
             row, readings = places.get(at), _pack_readings(layer.label_set, dispute)
@@ -62,7 +66,7 @@ def store(
                 if not row.open:  # it comes back as it was, with the proposal that it had
                     switched[row.id] = {"open": True}
                 continue
-            columns = _columns(layer.label_set, texts[task_id], dispute) | {"readings": readings}
+            columns = _columns(layer.label_set, task.text, dispute) | {"readings": readings}
             if row:
                 changed[row.id] = columns
             else:
@@ -73,6 +77,7 @@ def store(
     bulk.insert(Conflict, new)
     bulk.update(Conflict, changed)
     bulk.update(Conflict, switched)
+    return waiting
 
 
 def signature(phrase: str, at: int, readings: Sequence[Sequence[Sequence[Any]]]) -> str:

@@ -80,9 +80,9 @@ def edit(
     """
     layer = task.layer
     known = evidence.locked(layer, [task.id])
-    outcome = known[task.id].outcome()
     old = set(_plain(task, removed))
     new = set(_answer(task, added, old))
+    outcome = known[task.id].around([*old, *new]).outcome()
     only_a_reason = reason and old and old == new
     if (
         new <= outcome.gold.keys()

@@ -1,8 +1,9 @@
 """Loading what a task's gold follows from."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,9 +13,10 @@ from tagging.gold import Change, Outcome, settle
 from tagging.overlap_index import OverlapIndex
 from tagging.records import Ruling
 from tagging.rules import Rules
-from tagging.spans import Range, Span, overlaps
+from tagging.spans import Range, Ranged, Span, hull, overlaps
 
 WIDEST_GAP = 100  # characters of whitespace that are looked across for a neighbour
+SHORT = 2000  # characters, up to which a document is settled sooner than a part is cut out
 
 
 @dataclass(slots=True)
@@ -26,8 +28,38 @@ class Evidence:
     annotations: dict[str, list[Span]] = field(default_factory=dict)  # by annotator's id
     leases: int = 0
     rulings: list[Ruling] = field(default_factory=list)
-    _outcome: Outcome | None = None
-    _gold: OverlapIndex[Span] | None = None
+    within: Range | None = None  # the part of the text that it speaks of, if not all
+    _outcome: Outcome | None = field(default=None, init=False)
+    _gold: OverlapIndex[Span] | None = field(default=None, init=False)
+
+    def around(self, places: Sequence[Ranged]) -> "Evidence":
+        """The evidence for these places and for all that overlap joins to them.
+
+        Spans sway each other only where they overlap, so a change there leaves the rest as it is.
+        """
+        if len(self.text) <= SHORT or not places:
+            return self
+        reaches = [hull([each, *each.spans, *each.weighed, *each.spared]) for each in self.rulings]
+        marks = chain(self.imported or (), *self.annotations.values())
+        index = OverlapIndex[Ranged]([*marks, *reaches])
+        within = hull(places)
+        while (wider := hull([within, *index.at(within)])) != within:
+            within = wider
+        start, end = within
+
+        def inside(spans: Iterable[Span]) -> list[Span]:
+            return [span for span in spans if start <= span.start < end]
+
+        return replace(
+            self,
+            imported=self.imported and inside(self.imported),
+            annotations={name: inside(spans) for name, spans in self.annotations.items()},
+            rulings=list(compress(self.rulings, (overlaps(each, within) for each in reaches))),
+            within=within,
+        )
+
+    def covers(self, start: int, end: int) -> bool:
+        return self.within is None or overlaps(Range(start, end), self.within)
 
     def outcome(self) -> Outcome:
         self._outcome = self._outcome or settle(

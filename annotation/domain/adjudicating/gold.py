@@ -4,43 +4,55 @@ Whatever changes an annotation, a decision or a task's wishes ends by calling `r
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import lt
 from typing import Any
 
-import msgspec
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from msgspec.json import decode
 
 from annotation.domain.adjudicating import conflicts, evidence
 from annotation.domain.adjudicating.evidence import Evidence
 from annotation.models import GoldSpan, Layer, Task, bulk, prepared
 from annotation.models.gold import PHRASE_LENGTH
 from annotation.models.packing import details_of, to_json
-from tagging.gold import Basis, Outcome
-from tagging.spans import Span
+from tagging.gold import Basis
+from tagging.spans import Ranged, Span, hull
 
 
 @transaction.atomic(savepoint=False)
-def refresh(layer: Layer, task_ids: Collection[int]) -> None:
-    """Work the tasks' gold out afresh, and write what has changed."""
-    store(layer, evidence.locked(layer, task_ids))
+def refresh(
+    layer: Layer, task_ids: Collection[int], changed: Mapping[int, Sequence[Ranged]] = {}
+) -> None:
+    """Work the tasks' gold out afresh, and write what differs.
+
+    A caller that knows every place at which a task has `changed` spares the rest of it.
+    """
+    known = evidence.locked(layer, task_ids)
+    store(layer, {pk: task.around(changed.get(pk, ())) for pk, task in known.items()})
 
 
 def store(layer: Layer, tasks: Mapping[int, Evidence]) -> None:
     """The second half of `refresh`, for a caller that holds the tasks' present evidence."""
-    outcomes = {pk: each.outcome() for pk, each in tasks.items()}
-    texts = {pk: each.text for pk, each in tasks.items()}
-    _store_gold(layer, texts, outcomes)
-    conflicts.store(layer, texts, {pk: each.disputes for pk, each in outcomes.items()})
-    bulk.update(Task, {pk: _counters(tasks[pk], outcomes[pk]) for pk in tasks})
+    _store_gold(layer, tasks)
+    waiting = conflicts.store(layer, tasks)
+    bulk.update(Task, {pk: _counters(task, waiting[pk]) for pk, task in tasks.items()})
 
 
-def of_tasks(layer: Layer, task_ids: Collection[int], *only: Q) -> dict[int, dict[Span, Basis]]:
+def of_tasks(layer: Layer, task_ids: Collection[int]) -> dict[int, dict[Span, Basis]]:
     """Each task's gold so far, in order, with how each span came to be."""
-    found: dict[int, dict[Span, Basis]] = defaultdict(dict)
-    for _, task_id, span, basis, _ in _stored(layer, task_ids, *only):
-        found[task_id][span] = Basis(basis)
-    return defaultdict(dict, {pk: dict(sorted(gold.items())) for pk, gold in found.items()})
+    return _by_task(layer, _whole(task_ids))
+
+
+def near(layer: Layer, places: Iterable[tuple[int, Ranged]]) -> dict[int, dict[Span, Basis]]:
+    """As `of_tasks`, but of a long task little more than what overlaps its places."""
+    task_ids, wanted = set(), Q(start__lt=evidence.SHORT)
+    for pk, place in places:
+        task_ids.add(pk)
+        if place.end > evidence.SHORT:
+            wanted |= Q(task_id=pk, start__lt=place.end, end__gt=place.start)
+    return _by_task(layer, _rows(task_ids).filter(wanted))
 
 
 def _rows(task_ids: Collection[int]) -> QuerySet[GoldSpan, Any]:
@@ -49,24 +61,36 @@ def _rows(task_ids: Collection[int]) -> QuerySet[GoldSpan, Any]:
     )
 
 
-_all_rows = prepared.select(_rows)
+_whole = prepared.select(_rows)
 
 
-def _stored(
-    layer: Layer, task_ids: Collection[int], *only: Q
-) -> Iterator[tuple[int, int, Span, str, int | None]]:
-    rows = _rows(task_ids).filter(*only) if only else _all_rows(task_ids)
-    span = layer.label_set.span
-    for pk, task_id, start, end, label, details, basis in rows:
-        more = msgspec.json.decode(details) if details else None
-        yield pk, task_id, span(start, end, label, more), basis, label
+@prepared.select
+def _between(task_ids: Collection[int], start: int, end: int) -> QuerySet[GoldSpan, Any]:
+    return _rows(task_ids).filter(start__lt=end, end__gt=start)
 
 
-def _store_gold(layer: Layer, texts: Mapping[int, str], outcomes: Mapping[int, Outcome]) -> None:
+def _by_task(layer: Layer, rows: Iterable[Any]) -> dict[int, dict[Span, Basis]]:
+    found: dict[int, dict[Span, Basis]] = defaultdict(dict)
+    span, bases = layer.label_set.span, {each.value: each for each in Basis}
+    for _, task_id, start, end, label, details, basis in rows:
+        found[task_id][span(start, end, label, details and decode(details))] = bases[basis]
+    for pk, gold in found.items():
+        starts = [each.start for each in gold]
+        if not all(map(lt, starts, starts[1:])):  # most are in order already
+            found[pk] = {each: gold[each] for each in sorted(gold)}
+    return found
+
+
+def _store_gold(layer: Layer, tasks: Mapping[int, Evidence]) -> None:
     labels = layer.label_set
-    missing = {pk: dict(outcome.gold) for pk, outcome in outcomes.items()}
+    missing = {pk: dict(task.outcome().gold) for pk, task in tasks.items()}
+    parts = [task.within for task in tasks.values() if task.within]
+    stored = _between(tasks, *hull(parts)) if 0 < len(parts) == len(tasks) else _whole(tasks)
     outdated = []
-    for pk, task_id, span, basis, label in _stored(layer, outcomes):
+    for pk, task_id, start, end, label, details, basis in stored:
+        if not tasks[task_id].covers(start, end):
+            continue
+        span = labels.span(start, end, label, details and decode(details))
         if missing[task_id].get(span) == basis and label == labels.id_of(span.label):
             del missing[task_id][span]
         else:
@@ -80,7 +104,7 @@ def _store_gold(layer: Layer, texts: Mapping[int, str], outcomes: Mapping[int, O
             "label_id": labels.id_of(span.label),
             "unknown": span.unknown,
             "details": to_json(details) if (details := details_of(span)) else "",
-            "phrase": texts[task_id][span.start : span.end][:PHRASE_LENGTH],
+            "phrase": tasks[task_id].text[span.start : span.end][:PHRASE_LENGTH],
             "basis": basis.value,
         }
         for task_id, gold in missing.items()
@@ -89,11 +113,11 @@ def _store_gold(layer: Layer, texts: Mapping[int, str], outcomes: Mapping[int, O
     bulk.insert(GoldSpan, rows)
 
 
-def _counters(task: Evidence, outcome: Outcome) -> dict[str, object]:
+def _counters(task: Evidence, open_conflicts: int) -> dict[str, object]:
     lacking = 0 if task.imported is not None else max(0, task.wanted - len(task.annotations))
     if lacking:
         state = Task.State.OPEN
-    elif outcome.disputes:
+    elif open_conflicts:
         state = Task.State.DISPUTED
     else:
         state = Task.State.REVIEW if task.review else Task.State.DONE
@@ -101,5 +125,5 @@ def _counters(task: Evidence, outcome: Outcome) -> dict[str, object]:
         "state": state.value,
         "places": max(0, lacking - task.leases),
         "submitted": len(task.annotations),
-        "open_conflicts": len(outcome.disputes),
+        "open_conflicts": open_conflicts,
     }

@@ -20,6 +20,7 @@ from annotation.models import Action, Conflict, Decision, Job, Layer, Task, User
 from tagging.errors import InputError
 from tagging.gold import Change, rule_all
 from tagging.overlap_index import OverlapIndex
+from tagging.spans import Ranged
 
 TASKS_PER_WRITE = 100
 CHANGES_PER_WRITE = 1000
@@ -85,7 +86,8 @@ def record(
 ) -> int:
     """Store changes that have been checked, on tasks that the caller has locked."""
     rows = []
-    for pk, task in known.items():
+    parts = {pk: task.around(_places(changes[pk])) for pk, task in known.items()}
+    for pk, task in parts.items():
         rulings = rule_all(changes[pk], task.outcome(), overlap=layer.overlap)
         for change, ruling in zip(changes[pk], rulings, strict=True):
             ruling = msgspec.structs.replace(ruling, reason=reason, bulk=in_bulk)
@@ -94,7 +96,7 @@ def record(
             rows.append(evidence.decision_row(layer, pk, ruling) | links)
             task.add(ruling)
     bulk.insert(Decision, rows)
-    gold.store(layer, known)
+    gold.store(layer, parts)
     return len(rows)
 
 
@@ -109,11 +111,13 @@ def undo(*, step: Action, by: User | None, progress: jobs.Progress | None = None
         with transaction.atomic():
             evidence.lock(ids)
             free, kept = _free_to_undo(step, ids)
-            bulk.update(Decision, {pk: {"undone": True} for pk in free})
+            bulk.update(
+                Decision, {row.id: {"undone": True} for rows in free.values() for row in rows}
+            )
             if free:
-                gold.refresh(layer, ids)
+                gold.refresh(layer, free, changed=free)
                 log("step:undone", by=by, layer=layer, task_id=step.task_id, step=step.id)
-        result.undone += len(free)
+        result.undone += sum(map(len, free.values()))
         result.kept += kept
     if result.kept and not result.undone:
         raise Clash("A later decision stands in the same place. Undo that one first.")
@@ -134,6 +138,10 @@ def undo_in_background(job: Job, progress: jobs.Progress) -> Undone:
     """`params` names the `step`."""
     step = Action.objects.get(id=job.params["step"], layer=job.layer)
     return undo(step=step, by=job.by, progress=progress)
+
+
+def _places(changes: Iterable[Change]) -> list[Ranged]:
+    return [place for each in changes for place in (*each.old, *each.new, each.within) if place]
 
 
 def _chunks(sizes: Mapping[int, int], progress: jobs.Progress | None) -> Iterator[list[int]]:
@@ -190,8 +198,8 @@ def _leave_out(step: Step, task_id: int, reason: str) -> None:
         step.examples.append(LeftOut(task_id, reason))
 
 
-def _free_to_undo(step: Action, task_ids: Sequence[int]) -> tuple[list[int], int]:
-    """The step's decisions that no later, standing one overlaps, and how many others there are.
+def _free_to_undo(step: Action, task_ids: Sequence[int]) -> tuple[dict[int, list[Any]], int]:
+    """By task, the step's decisions that no later one overlaps; and how many others there are.
 
     Taking back one that lies under another could bring back gold that overlaps the later answer.
     """
@@ -211,4 +219,5 @@ def _free_to_undo(step: Action, task_ids: Sequence[int]) -> tuple[list[int], int
                 kept += 1
             else:
                 free.add(row.id)
-    return sorted(free), kept
+    found = {pk: [row for row in rows if row.id in free] for pk, rows in by_task.items()}
+    return {pk: rows for pk, rows in found.items() if rows}, kept

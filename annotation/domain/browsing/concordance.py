@@ -16,7 +16,7 @@ from tagging.overlap_index import OverlapIndex
 from tagging.spans import Range, Span
 
 CONTEXT = 90  # characters on either side
-FIRST_LOAD, LARGEST_LOAD = 8, 500  # documents
+FIRST_LOAD, LARGEST_LOAD = 2, 500  # documents
 
 # "DOCUMENT.OFFSET": the id of a document's row, and where in its text to go on.
 Place = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,18}(\.[0-9]{1,9})?$")]

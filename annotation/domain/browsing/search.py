@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import msgspec
-from django.db.models import F, Min, Q
+from django.db.models import F, Min
 from django.db.models.functions import Substr
 
 from annotation.domain.adjudicating import gold
@@ -132,13 +132,8 @@ def _annotators(task_ids: Sequence[int]) -> dict[int, list[str]]:
 
 def _add_gold(layer: Layer, found: Sequence[DocumentRow]) -> None:
     """A long document may have thousands of spans, so only the excerpts' own are read."""
-    near_start = 4 * EXCERPT_LENGTH
     shown = {row.task: Range(row.start, row.start + len(row.excerpt)) for row in found}
-    wanted = Q(start__lt=near_start)
-    for pk, (start, end) in shown.items():
-        if end > near_start:
-            wanted |= Q(task_id=pk, start__lt=end, end__gt=start)
-    settled = gold.of_tasks(layer, shown, wanted)
+    settled = gold.near(layer, shown.items())
     for row in found:
         start, end = shown[row.task]
         row.spans = [span for span in settled[row.task] if span.start < end and start < span.end]

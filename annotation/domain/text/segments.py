@@ -1,7 +1,8 @@
 """Documents' tokens and sentences: computed on first need, and stored from then on."""
 
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -101,10 +102,16 @@ def of_documents(tokenization: Tokenization, sources: Mapping[int, Source]) -> d
 
 
 def of_task(task: Task) -> Segments:
-    document = task.document
-    tokenization = task.tokenization or task.layer.project.tokenization
-    source = Source(document.text, document.supplied)
-    return of_documents(tokenization, {document.id: source})[document.id]
+    return of_tasks([task])[task.document_id]
+
+
+def of_tasks(tasks: Iterable[Task]) -> dict[int, Segments]:
+    """By their documents' ids."""
+    sources: dict[Tokenization, dict[int, Source]] = defaultdict(dict)
+    for task in tasks:
+        document, tokenization = task.document, task.tokenization or task.layer.project.tokenization
+        sources[tokenization][document.id] = Source(document.text, document.supplied)
+    return {pk: found for each in sources.items() for pk, found in of_documents(*each).items()}
 
 
 def _is_as_supplied(tokenization: Tokenization, source: Source) -> bool:

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from annotation.domain import records
-from annotation.domain.adjudicating import conflicts, decisions, gold, reviews, steps
+from annotation.domain.adjudicating import conflicts, decisions, evidence, gold, reviews, steps
 from annotation.domain.annotating import annotations, queue
 from annotation.domain.background import jobs
 from annotation.domain.setup import layers, merging, projects
@@ -102,13 +102,15 @@ def check(layer):
         assert gold.of_tasks(layer, [task_id])[task_id] == outcome.gold
         waiting = layer.conflicts.filter(task_id=task_id, open=True).values_list("start", "end")
         assert sorted(waiting) == sorted((each.start, each.end) for each in outcome.disputes)
+        assert layer.tasks.get(id=task_id).open_conflicts == len(outcome.disputes)
         assert (record.spans is not None) == (len(work) >= record.wanted and not outcome.disputes)
         assert layer.overlap or first_overlap(outcome.gold) is None
 
 
 @pytest.mark.parametrize("overlap", [False, True], ids=["flat", "nested"])
 @pytest.mark.parametrize("seed", [1, 2])
-def test_gold_equals_a_recomputation_after_every_change(db, seed, overlap):
+def test_gold_equals_a_recomputation_after_every_change(db, seed, overlap, monkeypatch):
+    monkeypatch.setattr(evidence, "SHORT", 0)  # so a decision settles only the part around it
     team, happened = Team(seed, overlap), Counter()
     odds = {"submit": 4, "revise": 3, "decide": 6, "edit": 2, "undo": 2}
     odds |= {"send_back": 1, "merge": 1, "retokenize": 1}
