@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from operator import add
 
 from tagging.records import Record
-from tagging.spans import Offsets, Ranged, Span, stripped
+from tagging.spans import Offsets, Ranged, Span, cover, stripped
 from tagging.text.normalization import form_of
 
 
@@ -85,7 +85,7 @@ def _cut(text: str, tokens: Sequence[Offsets], spans: Sequence[Span]) -> list[Of
     covered = bytearray(len(text))
     edges: set[int] = set()
     for start, end in tokens:
-        covered[start:end] = b"\1" * (end - start)
+        cover(covered, start, end)
         edges.update((start, end))
     for span in spans:
         edges.update((span.start, span.end))

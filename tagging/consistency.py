@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tagging.alignment import Aligned
+from tagging.errors import shorten
 from tagging.records import Record
-from tagging.spans import Span, clusters, overlaps, shorten
+from tagging.spans import Span, without_overlaps
 
 LONGEST = 12  # tokens in a phrase
 DOUBT = 1.5  # as if so many more places spoke for no way to mark the phrase
@@ -15,6 +16,8 @@ LEAST_SCORE = 0.5
 
 Phrase = tuple[str, ...]
 Marking = tuple[tuple[int, int, str | None], ...]  # spans, in tokens from the phrase's start
+Trie = dict[Any, Any]  # by word; under None, the labels of the phrase that ends there
+Openings = dict[int, list[tuple[int, str | None]]]  # by first token, each span's end and label
 
 
 class Suspect(NamedTuple):
@@ -28,34 +31,45 @@ class Suspect(NamedTuple):
 
 
 class _Place(NamedTuple):
-    record: int
+    """One occurrence of a phrase."""
+
+    text: "_Text"
     first: int  # token
+    after: int
     marking: Marking
-    contexts: tuple[Hashable, ...]
+    contexts: tuple[Hashable, ...]  # the word before, the word after, and the wider setting
 
 
 def inconsistencies(records: Sequence[Record]) -> list[Suspect]:
     """Suspects in tokenized records' gold, the likeliest first. No two of them overlap."""
+    texts = [_Text(at, record) for at, record in enumerate(records) if record.spans is not None]
+    trie = _marked_phrases(texts)
+    places: dict[Phrase, list[_Place]] = defaultdict(list)
+    for text in texts:
+        for phrase, place in text.places(trie):
+            places[phrase].append(place)
     found: dict[int, list[Suspect]] = defaultdict(list)
-    texts = {at: _Text(record) for at, record in enumerate(records) if record.spans is not None}
-    trie: dict[Any, Any] = {}  # by word; under None, the labels of the phrase that ends there
-    for text in texts.values():
+    for each in places.values():
+        for place, marking, score, evidence in _odd_ones(each):
+            found[place.text.number].append(_suspect(place, marking, score, evidence))
+    kept = []
+    for suspects in found.values():
+        # Several phrases can point at one fault: the best-founded speaks for it.
+        suspects.sort(key=lambda suspect: (-suspect.score, suspect.start, -suspect.end))
+        kept += without_overlaps(suspects)
+    return sorted(kept, key=lambda suspect: (-suspect.score, suspect.record, suspect.start))
+
+
+def _marked_phrases(texts: list["_Text"]) -> Trie:
+    trie: Trie = {}
+    for text in texts:
         for (first, after), span in zip(text.aligned.ranges, text.spans, strict=True):
             if not span.unknown and after - first <= LONGEST:
                 node = trie
                 for word in text.aligned.words[first:after]:
                     node = node.setdefault(word, {})
                 node.setdefault(None, set()).add(span.label)
-    places: dict[Phrase, list[_Place]] = defaultdict(list)
-    for at, text in texts.items():
-        for phrase, place in text.places(at, trie):
-            places[phrase].append(place)
-    for phrase, each in places.items():
-        for place, marking, score, evidence in _odd_ones(each):
-            text = texts[place.record]
-            found[place.record].append(text.suspect(place, len(phrase), marking, score, evidence))
-    kept = [each for suspects in found.values() for each in _apart(suspects)]
-    return sorted(kept, key=lambda each: (-each.score, each.record, each.start))
+    return trie
 
 
 def _odd_ones(places: list[_Place]) -> Iterator[tuple[_Place, Marking, float, str]]:
@@ -85,28 +99,39 @@ def _odd_ones(places: list[_Place]) -> Iterator[tuple[_Place, Marking, float, st
             yield place, best, score, evidence
 
 
-def _apart(suspects: list[Suspect]) -> Iterator[Suspect]:
-    """Several phrases can point at one fault: the best-founded speaks for it."""
-    for group in clusters(suspects):
-        kept: list[Suspect] = []
-        for suspect in sorted(group, key=lambda each: -each.score):
-            if not any(overlaps(suspect, other) for other in kept):
-                kept.append(suspect)
-        yield from kept
+def _suspect(place: _Place, marking: Marking, score: float, evidence: str) -> Suspect:
+    tokens, text = place.text.aligned.tokens[place.first : place.after], place.text.record.text
+    start, end = tokens[0][0], tokens[-1][1]
+    now = {(s.start, s.end, s.label): s for s in place.text.spans if start <= s.start < end}
+    keys = [(tokens[first][0], tokens[after - 1][1], label) for first, after, label in marking]
+    spans, suggested = tuple(now.values()), tuple(now.get(key) or Span(*key) for key in keys)
+
+    def told(spans: Sequence[Span]) -> str:
+        parts = [
+            f"{s.label}"
+            if (s.start, s.end) == (start, end)
+            else f"{s.label} on “{shorten(text[s.start : s.end])}”"
+            for s in spans
+        ]
+        return f"marked {' and '.join(parts)}" if parts else "unmarked"
+
+    phrase = shorten(text[start:end])
+    reason = f"“{phrase}” is {told(spans)} here, but {told(suggested)} {evidence}."
+    return Suspect(place.text.number, start, end, spans, suggested, score, reason)
 
 
 class _Text:
     """One record's gold, laid over its tokens."""
 
-    def __init__(self, record: Record) -> None:
-        self.record = record
+    def __init__(self, number: int, record: Record) -> None:
+        self.number, self.record = number, record
         self.spans = sorted(record.spans or ())
         self.aligned = Aligned(record, self.spans)
 
-    def places(self, number: int, trie: dict[Any, Any]) -> Iterator[tuple[Phrase, _Place]]:
+    def places(self, trie: Trie) -> Iterator[tuple[Phrase, _Place]]:
         """Where phrases that are marked somewhere stand, unless as part of a longer span."""
         words = self.aligned.words
-        opening: dict[int, list[tuple[int, str | None]]] = defaultdict(list)
+        opening: Openings = defaultdict(list)
         crossed: set[int] = set()  # the tokens that a span goes on into
         unknown: set[int] = set()
         for (first, after), span in zip(self.aligned.ranges, self.spans, strict=True):
@@ -114,47 +139,30 @@ class _Text:
             crossed.update(range(first + 1, after))
             unknown.update(range(first, after) if span.unknown else ())
         for first, word in enumerate(words):
-            node, after = None if first in crossed else trie.get(word), first + 1
-            while node is not None and after - 1 not in unknown:
+            if word not in trie or first in crossed:
+                continue
+            node = trie
+            for after in range(first + 1, len(words) + 1):
+                if after - 1 in unknown or words[after - 1] not in node:
+                    break
+                node = node[words[after - 1]]
                 labels = node.get(None)
                 if labels and after not in crossed and labels.isdisjoint(self.record.unasked):
-                    marking = tuple(
-                        (at - first, end - first, label)
-                        for at in range(first, after)
-                        for end, label in opening.get(at, ())
-                    )
-                    contexts: list[Hashable] = [
-                        ("before", *words[max(0, first - 1) : first]),
-                        ("after", *words[after : after + 1]),
-                        number,
-                    ]
-                    if self.record.token_tags:  # the tags around a word say more than its document
-                        around = (opening.get(at, [(0, None)])[0][1] for at in (first - 1, after))
-                        contexts[-1] = ("between", *around)
-                    if marking or not self.record.token_tags:
-                        yield (*words[first:after],), _Place(number, first, marking, (*contexts,))
-                node, after = node.get(words[after]) if after < len(words) else None, after + 1
+                    place = self._place(first, after, opening)
+                    if place.marking or not self.record.token_tags:  # untagged is unknown
+                        yield tuple(words[first:after]), place
 
-    def suspect(
-        self, place: _Place, length: int, marking: Marking, score: float, evidence: str
-    ) -> Suspect:
-        tokens, text = self.aligned.tokens[place.first : place.first + length], self.record.text
-        start, end = tokens[0][0], tokens[-1][1]
-        now = {(s.start, s.end, s.label): s for s in self.spans if start <= s.start < end}
-        keys = [(tokens[first][0], tokens[after - 1][1], label) for first, after, label in marking]
-        suggested = tuple(now.get(key) or Span(*key) for key in keys)
-
-        def told(spans: Sequence[Span]) -> str:
-            parts = [
-                f"{s.label}"
-                if (s.start, s.end) == (start, end)
-                else f"{s.label} on “{shorten(text[s.start : s.end])}”"
-                for s in spans
-            ]
-            return f"marked {' and '.join(parts)}" if parts else "unmarked"
-
-        spans = tuple(now.values())
-        reason = (
-            f"“{shorten(text[start:end])}” is {told(spans)} here, but {told(suggested)} {evidence}."
+    def _place(self, first: int, after: int, opening: Openings) -> _Place:
+        words = self.aligned.words
+        marking = tuple(
+            (at - first, end - first, label)
+            for at in range(first, after)
+            for end, label in opening.get(at, ())
         )
-        return Suspect(place.record, start, end, spans, suggested, score, reason)
+        setting: Hashable = self.number
+        if self.record.token_tags:  # the tags around a word say more than its document
+            around = (opening[at][0][1] if at in opening else None for at in (first - 1, after))
+            setting = ("between", *around)
+        before = ("before", *words[max(0, first - 1) : first])
+        following = ("after", *words[after : after + 1])
+        return _Place(self, first, after, marking, (before, following, setting))

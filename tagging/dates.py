@@ -4,8 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
-from tagging.errors import InputError
-from tagging.spans import shorten
+from tagging.errors import InputError, shorten
 
 MONTH_NAMES = (
     "january february march april may june july august september october november december"

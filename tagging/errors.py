@@ -1,4 +1,4 @@
-"""The one kind of error that is the user's to fix, and the usual ways to raise it."""
+"""The one kind of error that is the user's to fix, and the usual ways to word it."""
 
 from collections.abc import Collection
 from typing import TypeVar
@@ -23,3 +23,9 @@ def converted(value: object, shape: type[T], complaint: str, *, strict: bool = T
         return msgspec.convert(value, shape, strict=strict)
     except msgspec.ValidationError as error:
         raise InputError(f"{complaint}: {str(error).removesuffix('.')}.") from None
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    """Text on one line and short enough for a message."""
+    line = text[:limit].replace("\r", "").replace("\n", "↵")
+    return line + "…" if len(text) > limit else line

@@ -98,15 +98,10 @@ def settle(
 
 
 def rule(
-    answer: Sequence[Span],
-    *,
-    instead_of: Collection[Span],
-    outcome: Outcome,
-    overlap: bool,
-    within: Ranged | None = None,
+    answer: Sequence[Span], *, instead_of: Collection[Span], outcome: Outcome, overlap: bool
 ) -> Ruling:
     """The ruling that makes `answer` gold in place of other spans."""
-    return rule_all([Change(instead_of, answer, within)], outcome, overlap=overlap)[0]
+    return rule_all([Change(instead_of, answer)], outcome, overlap=overlap)[0]
 
 
 def rule_all(changes: Sequence[Change], outcome: Outcome, *, overlap: bool) -> list[Ruling]:

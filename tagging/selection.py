@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from math import fsum, log, sqrt
 
 from tagging.records import Record
+from tagging.splits import TRAIN
 from tagging.taggers import Tagger
 
 # A new version of the tagger orders the queue again before this many are labelled.
@@ -19,7 +20,7 @@ def by_uncertainty(records: Sequence[Record], tagger: Tagger, seed: int = 0) -> 
     The tagger orders only records that it may be trained on. The others, test records among them,
     are spread through the order at random, so that they stay a fair sample.
     """
-    trainable = [record.split in ("", "train") for record in records]
+    trainable = [record.split in ("", TRAIN) for record in records]
     candidates = [at for at, free in enumerate(trainable) if free]
     chosen = iter(_most_useful([records[at] for at in candidates], tagger))
     shuffled = random.Random(seed).sample(range(len(records)), len(records))
@@ -43,9 +44,8 @@ def _most_useful(records: Sequence[Record], tagger: Tagger) -> list[int]:
     while heap and len(order) < VARIED_HEAD:
         # A gain only falls, so one that still leads when it is brought up to date is the best.
         _, at = heapq.heappop(heap)
-        fresh, whole = (
-            fsum(map(weights.__getitem__, each)) for each in (words[at] - covered, words[at])
-        )
+        fresh = fsum(weights[word] for word in words[at] - covered)
+        whole = fsum(weights[word] for word in words[at])
         entry = (-worth[at] * fresh / (whole or 1), at)
         if heap and entry > heap[0]:
             heapq.heappush(heap, entry)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 
 Offsets = tuple[int, int]
 Value = str | int | float | bool
@@ -40,11 +40,8 @@ class Span(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def __lt__(self, other: "Span") -> bool:
         """Reading order: of two spans that start together, the outer one comes first."""
-        return (self.start, other.end, self.label or "") < (
-            other.start,
-            self.end,
-            other.label or "",
-        )
+        ours = self.start, -self.end, self.label or ""
+        return ours < (other.start, -other.end, other.label or "")
 
     def bare(self) -> "Span":
         """What the span says about the text, without who said it, why or how surely."""
@@ -111,6 +108,22 @@ def clusters(ranges: Iterable[R]) -> list[list[R]]:
     return groups
 
 
+def without_overlaps(ranked: Sequence[R]) -> list[R]:
+    """Each range, in the order given, unless it overlaps one that was kept before it."""
+    taken = bytearray(max((each.end for each in ranked), default=0))
+    kept = []
+    for each in ranked:
+        if taken.find(1, each.start, each.end) < 0:
+            cover(taken, each.start, each.end)
+            kept.append(each)
+    return kept
+
+
+def cover(flags: bytearray, start: int, end: int) -> None:
+    """Set a range of flags, of which there is one for each character of a text."""
+    flags[start:end] = b"\1" * (end - start)
+
+
 def first_overlap(spans: Iterable[Span]) -> tuple[Span, Span] | None:
     return next(((group[0], group[1]) for group in clusters(spans) if len(group) > 1), None)
 
@@ -136,12 +149,6 @@ def trim(text: str, span: Span) -> Span | None:
     if start == span.start and end == span.end:
         return span
     return replace(span, start=start, end=end) if start < end else None
-
-
-def shorten(text: str, limit: int = 60) -> str:
-    """Text on one line and short enough for a message."""
-    line = text[:limit].replace("\r", "").replace("\n", "↵")
-    return line + "…" if len(text) > limit else line
 
 
 def with_context(text: str, start: int, end: int, around: int) -> Offsets:

@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tagging.dates import read_time
-from tagging.errors import InputError, check_choice
-from tagging.spans import Value, shorten
+from tagging.errors import InputError, check_choice, shorten
+from tagging.spans import Value
 
 KINDS = ("date", "number", "text", "choice")
 DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}

@@ -36,7 +36,7 @@ from tagging.formats import FORMATS
 )
 @click.option("--annotator", metavar="NAME", help="Whose spans they are.")
 @click.option("--layer", metavar="NAME", help="By default entities, or pos for token tags.")
-@click.option("--format", type=click.Choice([name for name in FORMATS if FORMATS[name].reads]))
+@click.option("--format", type=click.Choice(list(FORMATS)))
 @click.option("--encoding", default="utf-8-sig", help="If it is not UTF-8.")
 @click.option("--split", type=click.Choice(["train", "dev", "test"]))
 @click.option(

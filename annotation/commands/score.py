@@ -18,7 +18,7 @@ FILE = click.Path(exists=True, path_type=Path)
 @click.command()
 @click.argument("gold", type=FILE)
 @click.argument("predicted", type=FILE, required=False)
-@click.option("--format", type=click.Choice([name for name in FORMATS if FORMATS[name].reads]))
+@click.option("--format", type=click.Choice(list(FORMATS)))
 @click.option("--encoding", default="utf-8-sig", help="If it is not UTF-8.")
 @reports
 def command(gold: Path, predicted: Path | None, format: str | None, encoding: str) -> Outcome:

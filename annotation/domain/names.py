@@ -3,13 +3,12 @@
 import re
 
 from tagging.errors import InputError
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+from tagging.storable import is_one_line
 
 
 def check_name(thing: str, name: str, *, longest: int) -> None:
     """Any text on one line."""
-    if not name or name != name.strip() or _CONTROL.search(name):
+    if not name or name != name.strip() or not is_one_line(name):
         raise InputError(
             f"{name[:longest]!r} cannot name {_a(thing)}: use one line of text, with no space at "
             "either end."

@@ -40,7 +40,7 @@ def start(request: PageRequest, layer: Layer) -> HttpResponse:
         except InputError as refusal:
             error = str(refusal)
     past = paged(request, imports.history(layer.project), 15)
-    titles = [each.title for each in FORMATS.values() if each.reads]
+    titles = [each.title for each in FORMATS.values()]
     return render(request, "imports/start.html", {"past": past, "formats": titles, "error": error})
 
 
@@ -51,7 +51,7 @@ def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
     context: dict[str, Any] = {
         "files": [each.name for each in paths],
         "fields": fields,
-        "formats": [each for each in FORMATS.values() if each.reads],
+        "formats": FORMATS.values(),
         "encodings": ENCODINGS,
         "layers": layer.project.layers.all(),
     }

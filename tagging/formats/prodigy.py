@@ -8,14 +8,14 @@ from unicodedata import normalize
 import msgspec
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.reading.fields import foreign_record, shaped
 from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.offsets import Quote, ruler_for
 from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Entry, Rejection
 from tagging.records import Record, Work
-from tagging.spans import Offsets, Span, shorten
+from tagging.spans import Offsets, Span
 
 _ANSWERS = ("accept", "reject", "ignore")
 _BOOKKEEPING = ("_input_hash", "_task_hash", "_timestamp", "_is_binary")

@@ -14,7 +14,6 @@ class Format:
     title: str
     description: str
     extension: str  # of a download; a folder is downloaded as a zip
-    reads: bool = True
     writes: bool = True
     folder: bool = False  # written as a folder, or as a zip of one
     by_token: bool = False  # one tag a token, so it can mask a token or leave out a sentence

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats import Entry, ReadOptions, Rejection, read
 from tagging.formats.conll.conlleval import read_pairs
 from tagging.formats.reading.tags import MASK
 from tagging.metrics.rates import share
 from tagging.metrics.scores import Scores
-from tagging.spans import Span, shorten
+from tagging.spans import Span
 from tagging.text.segmentation import Segmenter
 
 
@@ -63,6 +63,7 @@ def _paired(gold: Iterator[Entry], predicted: Iterator[Entry]) -> Iterator[tuple
     """By id where both files start with one, and else in order."""
     ours, theirs = next(gold, None), next(predicted, None)
     by_id = ours and theirs and ours.record.id is not None and theirs.record.id is not None
+    # Each side's entries whose partner has yet to come. In order, all have the key None.
     waiting: tuple[dict[str | None, Entry], ...] = ({}, {})
     for pair in chain([(ours, theirs)], zip_longest(gold, predicted)):
         for side, entry in enumerate(pair):
@@ -109,12 +110,13 @@ def _carried(spans: list[Span], source: Entry, target: Entry) -> list[Span]:
     theirs, ours = source.record, target.record
     if theirs.text == ours.text:
         return spans
-    if not (ours.tokens and theirs.tokens and ours.words() != theirs.words()):
-        old, new = ([at for at, c in enumerate(r.text) if not c.isspace()] for r in (theirs, ours))
+    tokenized = ours.tokens and theirs.tokens
+    if not tokenized or ours.words() == theirs.words():
+        old, new = _visible(theirs.text), _visible(ours.text)
         if [theirs.text[at] for at in old] == [ours.text[at] for at in new]:
             moved = dict(zip(old, new, strict=True))
             return [replace(s, start=moved[s.start], end=moved[s.end - 1] + 1) for s in spans]
-    words = (r.words() if ours.tokens and theirs.tokens else r.text.split() for r in (ours, theirs))
+    words = (each.words() if tokenized else each.text.split() for each in (ours, theirs))
     number, pair = next(
         (at, pair) for at, pair in enumerate(zip_longest(*words), 1) if pair[0] != pair[1]
     )
@@ -124,6 +126,10 @@ def _carried(spans: list[Span], source: Entry, target: Entry) -> list[Span]:
         f"{number} the first has {expected}, and the second has {found}. Both files must hold the "
         "same words, divided into the same documents."
     )
+
+
+def _visible(text: str) -> list[int]:
+    return [at for at, character in enumerate(text) if not character.isspace()]
 
 
 def _place(item: Entry | Rejection) -> str:

@@ -11,7 +11,7 @@ from tagging.metrics.matching import Cell, Difference, example, match, token_tag
 from tagging.metrics.rates import Documents, interval, rates, resampled_f1, share
 from tagging.records import Record
 from tagging.schemes import OUTSIDE
-from tagging.spans import Span
+from tagging.spans import Span, cover
 
 ERROR_KINDS = ("boundary", "label", "missed", "spurious")
 EXAMPLES = 25  # kept of each kind of error
@@ -34,14 +34,14 @@ def compare(triples: Iterable[tuple[Record, Sequence[Span], Sequence[Span]]]) ->
     """Two systems on the same records: how far the second's F1 is above the first's."""
     documents = Documents()
     for record, *systems in triples:
-        row: list[int] = []
+        row: list[int] = []  # for each system, its matches and the spans on both sides
         for spans in systems:
             gold, predicted = scorable(record, spans)
             same, differences = match(gold, predicted)
             row += len(same), 2 * len(same) + sum(len(a) + len(b) for a, b in differences)
         documents[tuple(row)] += 1
-    sums = [sum(row[at] * times for row, times in documents.items()) for at in range(4)]
-    first, second = share(2 * sums[0], sums[1]), share(2 * sums[2], sums[3])
+    totals = [sum(row[at] * times for row, times in documents.items()) for at in range(4)]
+    first, second = share(2 * totals[0], totals[1]), share(2 * totals[2], totals[3])
     samples = resampled_f1(documents)
     gains = None if samples is None else samples[:, 1] - samples[:, 0]
     return {
@@ -76,7 +76,7 @@ def scorable(record: Record, predicted: Sequence[Span]) -> tuple[list[Span], lis
 def _covered(text: str, spans: Iterable[Span]) -> bytearray:
     covered = bytearray(len(text))
     for span in spans:
-        covered[span.start : span.end] = b"\1" * (span.end - span.start)
+        cover(covered, span.start, span.end)
     return covered
 
 
@@ -140,7 +140,8 @@ class Scores:
         expected, found = token_tags(index, gold), token_tags(index, predicted)
         unknown = token_tags(index, [span for span in record.spans or () if span.unknown])
         for word, tag, guess, hidden in zip(record.words(), expected, found, unknown, strict=True):
-            if tag is not OUTSIDE or not (record.token_tags or hidden is not OUTSIDE):
+            surely_outside = hidden is OUTSIDE and not record.token_tags
+            if tag is not OUTSIDE or surely_outside:
                 self.tokens[word in self.seen_words, tag == guess] += 1
 
     def report(self) -> dict[str, Any]:

@@ -14,11 +14,12 @@ NEITHER = 0.2  # the odds of a value that nobody gave, against one vote that say
 
 class Values:
     def __init__(self, sites: Iterable[Site]) -> None:
-        self.record: Counter[tuple[str, bool]] = Counter()
+        self.record: Counter[tuple[str, bool]] = Counter()  # by name, and whether they were right
         for site in sites:
             for span in site.answer if site.role is Role.DECIDED else ():
                 if len(given := _variants(site, span)) > 1:
-                    self.record.update((n, each == span) for each in given for n in given[each])
+                    for variant, names in given.items():
+                        self.record.update((name, variant == span) for name in names)
 
     def filled(self, site: Site, span: Span) -> tuple[Span, float]:
         """The span with the likeliest of the values given for it, and the chance of that value."""
@@ -28,9 +29,8 @@ class Values:
         odds = dict.fromkeys(given, 1.0)
         for variant, names in given.items():
             for name in names:
-                odds[variant] *= (self.record[name, True] + RIGHT) / (
-                    self.record[name, False] + WRONG
-                )
+                right, wrong = self.record[name, True], self.record[name, False]
+                odds[variant] *= (right + RIGHT) / (wrong + WRONG)
         best = max(odds, key=odds.__getitem__)
         return best, odds[best] / (sum(odds.values()) + NEITHER)
 

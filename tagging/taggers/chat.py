@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import httpx
 import msgspec
 
-from tagging.errors import InputError
-from tagging.spans import shorten
+from tagging.errors import InputError, shorten
 from tagging.taggers.settings import Settings
 
 ATTEMPTS = 5
@@ -93,9 +92,8 @@ class Chat:
 
     def _describe(self, response: httpx.Response) -> str:
         said = response.text.replace(self._key, "[key]") if self._key else response.text
-        return (
-            f"{response.status_code} ({shorten(said, 200)})" if said else f"{response.status_code}"
-        )
+        status = str(response.status_code)
+        return f"{status} ({shorten(said, 200)})" if said else status
 
 
 def _address(given: str) -> httpx.URL:

@@ -31,9 +31,9 @@ class HmmTagger(CountingTagger):
         for keys, (rows, counts) in zip(_likenesses(words), self._alike, strict=True):
             alike = counts[[rows.get(key, -1) for key in keys]]
             chances = smoothed(alike, chances, BORROWED_FOR_LIKENESS)
-        for forms in ([word.lower() for word in words], words):
-            weight = BORROWED_FOR_WORD if forms is words else BORROWED_FOR_LIKENESS
-            chances = smoothed(self.counts_of(forms), chances, weight)
+        in_lower_case = self.counts_of([word.lower() for word in words])
+        chances = smoothed(in_lower_case, chances, BORROWED_FOR_LIKENESS)
+        chances = smoothed(self.counts_of(words), chances, BORROWED_FOR_WORD)
         scores: Floats = np.log(chances / self.prior)[types]
         return scores
 

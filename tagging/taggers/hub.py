@@ -113,7 +113,8 @@ def _words(record: Record, pieces: Any) -> list[Word]:
 def _tokens(record: Record, pieces: Any) -> list[Word]:
     """The record's tokens, each with the first piece that touches it."""
     tokens = record.tokens or []
-    index, firsts = TokenIndex(tokens), dict[int, int]()
+    index = TokenIndex(tokens)
+    firsts: dict[int, int] = {}
     for at, (start, end) in enumerate(pieces.offsets):
         for token in range(*index.touching(start, end)):
             firsts.setdefault(token, at)

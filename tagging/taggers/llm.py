@@ -14,7 +14,7 @@ import msgspec
 
 from tagging.errors import InputError
 from tagging.records import Record
-from tagging.spans import Span, clusters
+from tagging.spans import Span, clusters, cover
 from tagging.taggers.base import Progress, Tagger, has_token_tags
 from tagging.taggers.chat import Chat
 from tagging.taggers.passages import PASSAGE, Passage, passages
@@ -101,11 +101,9 @@ class LlmTagger(Tagger):
                 refused += 1
                 continue
             *_, start, reached = min(ranked)
-            taken[start:reached] = b"\1" * (reached - start)
-            stated = quote.confidence if quote.confidence is not None else 0.5
-            yield Span(
-                *passage.source(start, reached), label, confidence=max(0.0, min(stated, 1.0))
-            )
+            cover(taken, start, reached)
+            confidence = 0.5 if quote.confidence is None else max(0.0, min(quote.confidence, 1.0))
+            yield Span(*passage.source(start, reached), label, confidence=confidence)
         if refused:
             log.warning("Refused %d quotes that the text or the labels do not bear out.", refused)
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import msgspec
 import regex
 
-from tagging.errors import InputError, converted
+from tagging.errors import InputError, converted, shorten
 from tagging.rules import is_punctuation
-from tagging.spans import Offsets, shorten
+from tagging.spans import Offsets
 from tagging.taggers.shapes import shapes
 
 SECONDS = 1.0  # for one regular expression on up to a million characters
@@ -154,9 +155,8 @@ def _test(attribute: Callable[[str], Any], how: str, value: Any) -> Test:
 
 
 def _expression(source: str) -> "regex.Pattern[str]":
-    repeats = 1
-    for count in regex.findall(r"\)\{(\d{1,12})", source):
-        repeats *= max(int(count), 1)
+    # Repeated groups may nest, so their counts multiply.
+    repeats = prod(int(count) or 1 for count in regex.findall(r"\)\{(\d{1,12})", source))
     longest = max(map(int, regex.findall(r"\{(\d{1,12})", source)), default=1)
     if repeats * longest > MOST_REPEATS * 100 or max(repeats, longest) > MOST_REPEATS:
         raise InputError(f"“{shorten(source)}” repeats over {MOST_REPEATS:,} times. Use + or *.")

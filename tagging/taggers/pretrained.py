@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
-from tagging.errors import InputError
-from tagging.spans import shorten
+from tagging.errors import InputError, shorten
 from tagging.taggers.sentences import alike_in_length
 
 WINDOW = 512  # pieces, where the model does not ask for fewer

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from tagging.alignment import Aligned
 from tagging.errors import InputError
 from tagging.records import Record
-from tagging.spans import Span, clusters, trim
+from tagging.spans import Span, clusters, overlaps, trim, without_overlaps
 from tagging.taggers.base import Progress, Tagger, has_token_tags
 from tagging.taggers.patterns import Term, TextPattern, TokenPattern, compile_pattern
 from tagging.taggers.phrases import VIEWS, Text, is_formulaic, key_of
@@ -75,14 +75,8 @@ class RuleTagger(Tagger):
             Span(start, end, label, confidence=round(self.confidences.get(rule, UPLOADED_GUESS), 4))
             for start, end, label, rule in self._matches(record)
         ]
-        taken, chosen = bytearray(len(record.text)), []
-        for span in sorted(
-            found, key=lambda span: (span.start - span.end, -(span.confidence or 0))
-        ):
-            if 1 not in taken[span.start : span.end]:
-                taken[span.start : span.end] = b"\1" * (span.end - span.start)
-                chosen.append(span)
-        return sorted(chosen)
+        found.sort(key=lambda span: (span.end - span.start, span.confidence), reverse=True)
+        return sorted(without_overlaps(found))
 
     def _matches(self, record: Record) -> Iterator[Match]:
         tokens, words = record.tokens or [], record.words()
@@ -117,21 +111,18 @@ class RuleTagger(Tagger):
             for group in clusters(mixed):
                 near = [each for each in group if isinstance(each, Span)]
                 for match in (each for each in group if isinstance(each, Match)):
-                    if match[:2] in ranges or self._is_mistake(match, near, record):
+                    if (match.start, match.end) in ranges or self._is_mistake(match, near, record):
                         tried[match.rule] += 1
-                        right[match.rule] += match[:3] in gold
+                        right[match.rule] += (match.start, match.end, match.label) in gold
         return tried, right
 
     def _is_mistake(self, match: Match, gold: Sequence[Span], record: Record) -> bool:
         """A match inside a longer gold span is none: the longer span's rule wins there."""
         if self.token_tags or match.label in record.unasked:
             return False
-        return not any(
-            span.start < match.end and match.start < span.end
-            if span.unknown
-            else span.start <= match.start and match.end <= span.end
-            for span in gold
-        )
+        if any(span.unknown and overlaps(span, match) for span in gold):
+            return False
+        return not any(span.start <= match.start and match.end <= span.end for span in gold)
 
     @cached_property
     def _sorted_keys(self) -> dict[str, list[str]]:

@@ -52,6 +52,5 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     def key(self) -> str:
         """The operator's key goes only to the operator's endpoint, never to a caller's."""
         operators = self.llm_url in ("", os.environ.get("GOLDSPAN_LLM_URL"))
-        return (
-            self.llm_key or (os.environ.get("GOLDSPAN_LLM_KEY", "") if operators else "")
-        ).strip()
+        operators_key = os.environ.get("GOLDSPAN_LLM_KEY", "") if operators else ""
+        return (self.llm_key or operators_key).strip()

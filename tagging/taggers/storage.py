@@ -1,7 +1,6 @@
 """A tagger's file: a zip of JSON and NumPy arrays. Reading one never runs code from it."""
 
 import os
-import secrets
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 import msgspec
 
 from tagging.errors import InputError
+from tagging.publishing import published
 
 Location = str | os.PathLike[str]
 
@@ -29,17 +29,15 @@ def write(path: Location, header: Header, learned: Mapping[str, Any]) -> None:
 
     arrays = {name: value for name, value in learned.items() if isinstance(value, np.ndarray)}
     values = {name: value for name, value in learned.items() if name not in arrays}
-    draft = Path(f"{os.fspath(path)}.{secrets.token_hex(4)}.part")
-    try:
-        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr("header.json", msgspec.json.format(msgspec.json.encode(header)))
-            archive.writestr("learned.json", msgspec.json.encode(values))
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                    np.save(file, array, allow_pickle=False)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        published(Path(path), folder=False) as draft,
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("header.json", msgspec.json.format(msgspec.json.encode(header)))
+        archive.writestr("learned.json", msgspec.json.encode(values))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
 
 
 def read(path: Location) -> tuple[Header, dict[str, Any]]:

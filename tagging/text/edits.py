@@ -3,6 +3,7 @@
 from bisect import bisect_left
 
 from tagging.errors import InputError
+from tagging.spans import stripped
 from tagging.text import graphemes
 from tagging.text.segmentation import Segmenter, Segments
 from tagging.text.sentences import starting_at
@@ -18,7 +19,7 @@ def split_token(segmenter: Segmenter, text: str, segments: Segments, at: int) ->
     if at - start in graphemes.insides(text[start:end]):
         raise InputError(f"Offset {at} is inside one character, such as a letter with its accent.")
     # A supplied token may hold a space, which then belongs to neither half.
-    halves = (start, start + len(text[start:at].rstrip())), (end - len(text[at:end].lstrip()), end)
+    halves = stripped(text, start, at), stripped(text, at, end)
     tokens[index : index + 1] = [(a, b) for a, b in halves if a < b]
     return Segments(tokens, segments.sentences, segmenter.forms(text, tokens))
 

@@ -12,12 +12,15 @@ TITLES = _words(
     "mr mrs ms mx messrs mme mlle dr drs prof rev fr hon pres gov sen rep gen col lt maj capt sgt "
     "cpl adm cmdr supt mt"
 )
-LEADING = CONNECTIVES | TITLES
 # These may end one. None is also an everyday word.
-ABBREVIATIONS = LEADING | _words(
-    "jr sr esq st ave blvd rd hwy apt ste ft co corp inc ltd bros dept univ assn govt etc al "
-    "jan feb apr jun jul aug sep sept oct nov dec tues thurs fri "
-    "pvt assoc calif fla conn ph.d misc acct appt pt pts hr hrs yr yrs wk wks oz lb lbs sq"
+ABBREVIATIONS = (
+    CONNECTIVES
+    | TITLES
+    | _words(
+        "jr sr esq st ave blvd rd hwy apt ste ft co corp inc ltd bros dept univ assn govt etc al "
+        "jan feb apr jun jul aug sep sept oct nov dec tues thurs fri "
+        "pvt assoc calif fla conn ph.d misc acct appt pt pts hr hrs yr yrs wk wks oz lb lbs sq"
+    )
 )
 # These are abbreviations only before a number: "No. 5", but "I said no."
 BEFORE_NUMBER = _words(

@@ -87,6 +87,7 @@ def _items(text: str, lines: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]
 
 
 def _rank(number: str) -> int:
+    """An item's place in its list. Letters count apart from numbers."""
     return int(number) if number.isdigit() else 1000 + ord(number)
 
 
@@ -119,9 +120,8 @@ def _leads_on(line: str) -> bool:
 
 def _leads(word: str) -> bool:
     last = word.rpartition(".")[2]
-    return word.lower() in english.CONNECTIVES or (
-        last.lower() in english.TITLES and last.istitle()
-    )
+    is_title = last.lower() in english.TITLES and last.istitle()
+    return is_title or word.lower() in english.CONNECTIVES
 
 
 def _is_starter(word: str, dot: str) -> bool:

@@ -1,4 +1,4 @@
-"""A model's pieces: words and their tags cut into them, and source spans rebuilt from them."""
+"""A model's pieces: words and their tags cut into them, each with its source offsets."""
 
 import json
 import re
@@ -14,11 +14,10 @@ import msgspec
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tagging.alignment import Aligned
-from tagging.errors import InputError
-from tagging.schemes import OUTSIDE, decode, is_entity_tag
-from tagging.spans import Offsets, Span, shorten, trim
+from tagging.errors import InputError, shorten
+from tagging.schemes import OUTSIDE, is_entity_tag
+from tagging.spans import Offsets
 
-STRATEGIES = ("first", "propagate")
 WINDOW = 512
 VOCABULARY_SIZES = range(2, 200_001)
 RUN = re.compile(r"\S{1,200}")  # learning from one endless word would take quadratic time
@@ -128,10 +127,9 @@ class Subwords:
     ) -> list[Window]:
         """A whole document as inputs of at most `length` pieces, none of which cuts a span.
 
-        `tags` has one tag a token, of any scheme, or None for a token that is masked.
+        `tags` has one tag a token, of any scheme, or None for a token that is masked. By the
+        strategy "first" only a word's first piece gets it, and by "propagate" they all do.
         """
-        if strategy not in STRATEGIES:
-            raise InputError(f"Subwords are aligned by {' or '.join(STRATEGIES)}, not {strategy}.")
         cut = list(map(self.pieces, aligned.tokens, aligned.words))
         pieces = [piece for word in cut for piece in word]
         words = [index for index, word in enumerate(cut) for _ in word]
@@ -186,30 +184,3 @@ def _pack(aligned: Aligned, edges: list[int], room: int) -> Iterator[Offsets]:
             )
         yield start, end
         start = end
-
-
-def rebuild(
-    text: str,
-    offsets: Iterable[Offsets],
-    words: Iterable[int | None],
-    tags: Iterable[str | None],
-    *,
-    token_tags: bool = False,
-) -> list[Span]:
-    """The source spans that tags on pieces mean. A word has the tag of its first piece.
-
-    For several windows, chain their lists.
-    """
-    found: dict[int, tuple[int, int, str]] = {}
-    for (start, end), word, tag in zip(offsets, words, tags, strict=True):
-        if word is not None:
-            start, _, tag = found.get(word, (start, end, tag or OUTSIDE))
-            found[word] = start, end, tag
-    whole = list(found.values())
-    if token_tags:
-        marked = [word for word in whole if word[2] != OUTSIDE]
-    else:
-        chunks = decode([tag for _, _, tag in whole])
-        marked = [(whole[a][0], whole[b - 1][1], label) for a, b, label in chunks]
-    spans = (trim(text, Span(start, end, label)) for start, end, label in marked if start < end)
-    return [span for span in spans if span]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagging.gold import Basis, Kind, rule, settle
+from tagging.gold import Basis, Change, Kind, rule, rule_all, settle
 from tagging.spans import Span, clusters, first_overlap
 
 ADA, BO = Span(0, 3, "PER"), Span(8, 10, "PER")
@@ -13,8 +13,7 @@ def decided(marks, answer, rulings=(), overlap=False):
     """The rulings, with one more that answers the first dispute."""
     outcome = settle(marks, rulings=rulings)
     dispute = outcome.disputes[0]
-    made = rule(answer, instead_of=dispute.spans, outcome=outcome, overlap=overlap, within=dispute)
-    return [*rulings, made]
+    return [*rulings, *rule_all([Change(dispute.spans, answer, dispute)], outcome, overlap=overlap)]
 
 
 def test_unanimous_spans_are_gold_and_the_rest_is_disputed():

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from tagging.errors import InputError
+from tagging.errors import InputError, check_choice
 from tagging.spans import Value
 
 COLORS = 12
@@ -54,8 +54,7 @@ def presets() -> dict[str, Preset]:
 
 
 def preset(name: str) -> Preset:
-    if name not in presets():
-        raise InputError(f"There is no preset “{name}”. Choose from: {', '.join(presets())}.")
+    check_choice("preset", name, presets())
     return presets()[name]
 
 

@@ -12,7 +12,7 @@ from annotation.domain.setup import guidelines, labels
 from annotation.domain.taggers import versions
 from annotation.models import Layer, User
 from tagging import taggers
-from tagging.errors import InputError
+from tagging.errors import InputError, check_choice
 
 PATTERN_BYTES = 20 << 20
 PRETRAINED = ("encoder", "hub")  # the taggers that take a model
@@ -44,8 +44,7 @@ def learners() -> list[str]:
 
 
 def check_tagger(name: str) -> None:
-    if name not in taggers.TAGGERS:
-        raise InputError(f"There is no tagger “{name}”. Choose from: {', '.join(taggers.TAGGERS)}.")
+    check_choice("tagger", name, taggers.TAGGERS)
     if lack := taggers.TAGGERS[name].lacks():
         raise InputError(lack)
 

@@ -15,8 +15,7 @@ from annotation.views.pages import PageRequest, go_to, page
 from annotation.views.settings.label_forms import AddLabelsForm, LabelForm
 from annotation.views.settings.tabs import show
 from annotation.wording import counted
-from tagging.errors import InputError
-from tagging.spans import shorten
+from tagging.errors import InputError, shorten
 
 
 class Target(msgspec.Struct):

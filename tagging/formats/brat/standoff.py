@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.offsets import USUAL, Counting, Misquoted, Quote, ruler_for
-from tagging.spans import Offsets, Span, shorten, stripped
+from tagging.spans import Offsets, Span, stripped
 
 _RANGE = r"[0-9]{1,12} [0-9]{1,12}"
 _MARK = re.compile(rf"(T\S*)\t([^\t]+?) ({_RANGE}(?:;{_RANGE})*) *(?:\t(.*))?")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.conll import marks
 from tagging.formats.conll.documents import comment, documents_of
 from tagging.formats.conll.layout import DOCSTART, Sentence, is_another_format, layout_of
@@ -18,7 +18,7 @@ from tagging.formats.writing.base import BaseWriter
 from tagging.formats.writing.rows import check_labels, rows_of
 from tagging.records import Record
 from tagging.schemes import SCHEMES
-from tagging.spans import Offsets, shorten
+from tagging.spans import Offsets
 
 SUFFIXES = (".conll", ".conll03", ".conll2003", ".bio", ".iob", ".iob1", ".iob2", ".bioes", ".bmes")
 _MARK = f"{DOCSTART}\tO\n\n"

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.conll.dialect import dialect_of, recut
 from tagging.formats.reading.lines import CHUNK, BadLine, Block, blocks
 from tagging.formats.reading.source import Source
 from tagging.formats.reading.tags import UPOS_TAGS, TagStyle, holds_entities, style_of
 from tagging.schemes import OUTSIDE, is_entity_tag
-from tagging.spans import shorten
 
 DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#( [\w:. -]+ =( |$)|\s*new(doc|par)( |$))")

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tagging.alignment import located
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.conll import marks
 from tagging.formats.conll.documents import comment, documents_of, newdoc_in
 from tagging.formats.conll.layout import layout_of
@@ -31,7 +31,6 @@ from tagging.formats.writing.base import BaseWriter
 from tagging.formats.writing.rows import Rows, check_labels, rows_of
 from tagging.records import Record
 from tagging.schemes import SCHEMES
-from tagging.spans import shorten
 
 
 def recognises(source: Source) -> Match:

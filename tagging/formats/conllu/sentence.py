@@ -2,10 +2,10 @@
 
 import re
 
+from tagging.errors import shorten
 from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.tags import MASK
 from tagging.schemes import OUTSIDE
-from tagging.spans import shorten
 
 COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 ID, FORM, UPOS, XPOS, MISC = 0, 1, 3, 4, 9

@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tagging.dates import read_time
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.csv.heading import Heading, heading_of, rating
 from tagging.formats.csv.rows import TABBED, TOP, UNREAD, WORKBOOKS, Row, Sheet, parsed, sheets
 from tagging.formats.reading.fields import (
@@ -25,7 +25,6 @@ from tagging.formats.reading.source import Match, Source
 from tagging.formats.reports import Columns, Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
-from tagging.spans import shorten
 
 _OWN = ("id", "text", "spans", "group", "time", "split", "meta")  # the columns of an export
 # A spreadsheet would run such a cell. An apostrophe before it makes it text, and one that is

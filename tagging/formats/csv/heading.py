@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.csv.rows import Row
-from tagging.spans import shorten
 
 # The names that a role's column goes by. An earlier group of them beats a later one.
 _NAMES = {

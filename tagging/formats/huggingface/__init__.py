@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.huggingface.dataset import IGNORED, Writer
 from tagging.formats.huggingface.label_names import label_names
 from tagging.formats.reading.drafts import Draft
@@ -14,7 +14,6 @@ from tagging.formats.reading.source import Match, Source
 from tagging.formats.reading.tags import MASK, style_of
 from tagging.formats.reading.tidying import SPLITS
 from tagging.formats.reports import Columns, Entry, Rejection
-from tagging.spans import shorten
 
 __all__ = ["Writer", "columns_of", "read", "recognises"]
 

@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.reading.fields import shaped
 from tagging.formats.reading.findings import Findings, pointer
 from tagging.formats.reading.offsets import Quote, ruler_for
 from tagging.records import Record, Work
-from tagging.spans import Span, shorten
+from tagging.spans import Span
 
 
 class Annotation(msgspec.Struct):

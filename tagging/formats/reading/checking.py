@@ -7,9 +7,9 @@ import msgspec
 
 from tagging import limits, storable
 from tagging.alignment import TokenIndex
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.records import Record
-from tagging.spans import Offsets, Span, check_inside, shorten
+from tagging.spans import Offsets, Span, check_inside
 
 _encode = msgspec.json.Encoder().encode
 

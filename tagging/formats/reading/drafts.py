@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from tagging.alignment import located, spaced
+from tagging.errors import shorten
 from tagging.formats.reading.findings import Findings
 from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.source import Source
 from tagging.formats.reading.tags import TagStyle, spans_of
 from tagging.formats.reports import Entry, Rejection
 from tagging.records import Record
-from tagging.spans import Offsets, Span, shorten
+from tagging.spans import Offsets, Span
 
 
 class Draft:

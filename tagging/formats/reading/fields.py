@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError, converted
+from tagging.errors import InputError, converted, shorten
 from tagging.formats.reading.findings import Findings, merged
 from tagging.records import Record, Work
-from tagging.spans import QuotedSpan, Span, shorten
+from tagging.spans import QuotedSpan, Span
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import regex
 
-from tagging.errors import InputError
-from tagging.spans import Offsets, shorten
+from tagging.errors import InputError, shorten
+from tagging.spans import Offsets
 
 ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _CRLF = re.compile("\r\n")

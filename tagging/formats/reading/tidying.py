@@ -5,9 +5,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from tagging.dates import read_time
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.records import Record
-from tagging.spans import Span, shorten, stripped, trim
+from tagging.spans import Span, stripped, trim
 
 SPLITS = {
     **dict.fromkeys(("train", "training", "trn"), "train"),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tagging import limits
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.reading.lines import BadLine
 from tagging.formats.reading.offsets import ASTRAL, UTF16, Ruler
-from tagging.spans import Offsets, shorten
+from tagging.spans import Offsets
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(.*)")
 _ROW = re.compile(r"([0-9]+-[0-9]+)(\.[0-9]+)?\t([0-9]{1,12})-([0-9]{1,12})\t([^\t]*)\t?(.*)")

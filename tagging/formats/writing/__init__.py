@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.formats.options import WriteOptions
 from tagging.formats.reports import Remark, Written
 from tagging.formats.table import FORMATS
@@ -15,7 +15,7 @@ from tagging.formats.writing import policies
 from tagging.formats.writing.base import BaseWriter
 from tagging.publishing import published
 from tagging.records import Record
-from tagging.spans import Span, shorten
+from tagging.spans import Span
 
 
 class FaultyExport(RuntimeError):

@@ -1,14 +1,14 @@
 """What becomes of overlaps and unknowns in a format that has no place for them."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from tagging.alignment import Aligned
 from tagging.errors import InputError
+from tagging.overlap_index import OverlapIndex
 from tagging.records import Record
-from tagging.spans import Span, clusters, first_overlap, overlaps
+from tagging.spans import Span, first_overlap, without_overlaps
 
 
 def check_flat(text: str, spans: Sequence[Span], title: str) -> None:
@@ -21,19 +21,20 @@ def check_flat(text: str, spans: Sequence[Span], title: str) -> None:
 
 
 def keep_longest(text: str, spans: Sequence[Span], notes: list[str]) -> list[Span]:
-    """Of overlapping spans the longest stays; of equally long ones, the first."""
-    flat: list[Span] = []
-    for cluster in clusters(spans):
-        kept: list[Span] = []
-        for span in sorted(cluster, key=lambda span: (span.start - span.end, span.unknown, span)):
-            at = bisect_left(kept, span)
-            rivals = [each for each in kept[max(at - 1, 0) : at + 1] if overlaps(each, span)]
-            if rivals:
-                notes.append(f"Left out {span.describe(text)} for {rivals[0].describe(text)}.")
-            else:
-                kept.insert(at, span)
-        flat += kept
-    return flat
+    """Of overlapping spans the longest stays; of equally long ones, a known one, then the first."""
+
+    def rank(span: Span) -> tuple[int, bool, Span]:
+        return span.start - span.end, span.unknown, span
+
+    kept = without_overlaps(sorted(spans, key=rank))
+    if len(kept) < len(spans):
+        standing, winners = set(kept), OverlapIndex(kept)
+        notes += [
+            f"Left out {span.describe(text)} for {min(winners.at(span), key=rank).describe(text)}."
+            for span in spans
+            if span not in standing
+        ]
+    return sorted(kept)
 
 
 def untagged(record: Record) -> list[Span]:

@@ -1,5 +1,3 @@
-from itertools import chain
-
 import pytest
 from huggingface_hub import hf_hub_download
 from hypothesis import given
@@ -9,10 +7,10 @@ from tokenizers import Tokenizer, models
 from tagging.alignment import Aligned
 from tagging.errors import InputError
 from tagging.records import Record
-from tagging.schemes import SCHEMES, Chunk
+from tagging.schemes import SCHEMES, Chunk, decode
 from tagging.spans import Span
 from tagging.text.segmentation import Segmenter
-from tagging.text.subwords import Subwords, rebuild
+from tagging.text.subwords import Subwords
 
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
@@ -42,9 +40,16 @@ def cut(model, text, spans=(), scheme="bio", steps=(), **options):
     return model.windows(aligned, SCHEMES[scheme].encode(chunks, len(aligned.tokens)), **options)
 
 
-def rebuilt(text, windows):
-    fields = ("offsets", "words", "tags")
-    return rebuild(text, *(chain(*(getattr(w, field) for w in windows)) for field in fields))
+def rebuilt(windows):
+    """The source spans, where each word has the tag of its first piece."""
+    words = {}
+    for window in windows:
+        for (start, end), word, tag in zip(window.offsets, window.words, window.tags, strict=True):
+            if word is not None:
+                words.setdefault(word, {"start": start, "tag": tag})["end"] = end
+    words = list(words.values())
+    chunks = decode([word["tag"] for word in words])
+    return [Span(words[a]["start"], words[b - 1]["end"], label) for a, b, label in chunks]
 
 
 def test_only_a_words_first_piece_is_tagged(bert):
@@ -89,14 +94,14 @@ def test_spans_come_back_exactly_from_windows_that_cut_none(
         at += len(word) + 1
     windows = cut(model, text, spans, scheme, steps, strategy=strategy, length=24)
     assert all(len(window.ids) <= 24 for window in windows)
-    assert [span for window in windows for span in rebuilt(text, [window])] == spans
+    assert [span for window in windows for span in rebuilt([window])] == spans
 
 
 def test_a_long_text_is_read_to_its_end(model):
     text, spans = "go " * 2000 + "Oslo", [Span(6000, 6004, "LOC")]
     windows = cut(model, text, spans)
     assert max(len(window.ids) for window in windows) == 512
-    assert rebuilt(text, windows) == spans
+    assert rebuilt(windows) == spans
 
 
 def test_windows_end_with_a_sentence_where_one_fits(bert):
@@ -114,18 +119,6 @@ def test_a_special_piece_in_a_document_is_text(bert):
     assert "[SEP]" not in [piece.text for piece in bert.pieces((0, 5), "[SEP]")]
 
 
-def test_pieces_of_a_word_are_one_span():
-    offsets, words = [(0, 3), (3, 6), (7, 11), (11, 12)], [0, 0, 1, 1]
-    for tags in (["B-LOC", None, "O", None], ["B-LOC", "B-LOC", "O", "B-PER"]):
-        assert rebuild("Zorvik waits", offsets, words, tags) == [Span(0, 6, "LOC")]
-    tagged = rebuild("Zorvik waits", offsets, words, ["PROPN", "X", "VERB", "X"], token_tags=True)
-    assert tagged == [Span(0, 6, "PROPN"), Span(7, 12, "VERB")]
-
-
-def test_a_pieces_leading_space_is_not_in_its_span():
-    assert rebuild("to Oslo", [(0, 2), (2, 7)], [0, 1], ["O", "B-LOC"]) == [Span(3, 7, "LOC")]
-
-
 def test_a_trained_vocabulary_merges_the_commonest_pair_first():
     trained = Subwords.train(["ab ab ab abc abc", "xy"], size=50)
     assert trained.merges() == [("a", "b"), ("ab", "c")]
@@ -133,7 +126,7 @@ def test_a_trained_vocabulary_merges_the_commonest_pair_first():
 
 
 def test_a_word_keeps_its_tag_when_the_tokenizer_drops_it(bert):
-    assert rebuilt("a \x7f b", cut(bert, "a \x7f b", [Span(2, 3, "X")])) == [Span(2, 3, "X")]
+    assert rebuilt(cut(bert, "a \x7f b", [Span(2, 3, "X")])) == [Span(2, 3, "X")]
 
 
 def test_a_saved_tokenizer_loads_without_its_truncation_and_padding(tmp_path):
