@@ -33,8 +33,9 @@ from annotation.domain.errors import Clash
 from annotation.domain.walking import in_chunks
 from annotation.models import Action, Job, Layer, Suspicion, Task, User, bulk
 from tagging.consistency import inconsistencies
+from tagging.errors import shorten
 from tagging.gold import Change, Reading, kind_of
-from tagging.spans import Span, overlaps, shorten
+from tagging.spans import Span, overlaps
 
 SETTLED = "suspicion:settled"
 MOST = 1000  # that are kept open from one source; the rest come as these are settled

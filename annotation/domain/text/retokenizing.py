@@ -13,9 +13,9 @@ from annotation.domain.text import segments
 from annotation.domain.walking import in_chunks
 from annotation.models import Job, Layer, Project, Segmentation, Task, Tokenization, User
 from tagging.alignment import TokenIndex
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 from tagging.records import Record
-from tagging.spans import Span, shorten
+from tagging.spans import Span
 from tagging.text.segmentation import Segmenter, Segments
 
 MOST_EXAMPLES = 100
