@@ -93,3 +93,9 @@ def current(layer: Layer, given: Iterable[Record]) -> list[Record]:
 
 def spans_in(given: Iterable[Record]) -> int:
     return sum(not span.unknown for record in given for span in record.spans or ())
+
+
+def without_copies(held_out: Iterable[Record], learned: Iterable[Record]) -> list[Record]:
+    """A text that was learned under another id would be scored from memory."""
+    texts = {record.text for record in learned}
+    return [record for record in held_out if record.text not in texts]

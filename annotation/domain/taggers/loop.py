@@ -98,6 +98,7 @@ def advance(
     if lessons.spans_in(learned) < FIRST_SPANS / 2:
         return None
     held = lessons.current(layer, lessons.read(layer, held_ids, lessons.HELD_OUT_WORDS).values())
+    held = lessons.without_copies(held, learned)
     version = training.train(
         layer, name, learned, lambda part: progress(0.9 * part), automatic=True
     )
@@ -140,7 +141,7 @@ def _judge(version: TaggerVersion, rival: TaggerVersion, held: list[Record]) -> 
 
     try:
         old = Trained(rival)
-        fair = [record for record in held if not old.has_seen(record)]
+        fair = [each for each in held if not (old.has_seen(each) or each.text in old.texts)]
         fair = fair[:REMOTE_HEAD] if TAGGERS[rival.tagger].remote else fair
         if rival.chosen and lessons.spans_in(fair) < FAIR_TRIAL:
             return False, f"Too little gold is new to {rival.name} to compare the two."

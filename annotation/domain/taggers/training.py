@@ -79,7 +79,7 @@ def train_on_all(
     version = train(layer, name, learned, progress, **how)
     if version.tagger in options.learners():
         dev = lessons.read(layer, lessons.dev_ids(layer), lessons.HELD_OUT_WORDS)
-        keep_score(version, lessons.current(layer, dev.values()))
+        keep_score(version, lessons.without_copies(lessons.current(layer, dev.values()), learned))
     return version
 
 

@@ -26,6 +26,13 @@ def names(layer):
     return [each.name + "*" * each.in_use for each in layer.taggers.order_by("id")]
 
 
+def dated_trips(count, start=0):
+    """As `trips`, but no two have the same text."""
+    return [
+        each | {"text": f"{each['text']} Day {each['id'][5:]}."} for each in trips(count, start)
+    ]
+
+
 def misleading(count):
     """Training gold with its labels swapped."""
     ids = (f"odd-{at}" for at in range(2 * count))
@@ -34,17 +41,17 @@ def misleading(count):
 
 
 def test_it_trains_as_gold_grows_and_not_on_every_change(layer):
-    add(layer, WAITING, *trips(14))
+    add(layer, WAITING, *dated_trips(14))
     settle()
     assert names(layer) == []
-    add(layer, *trips(26, 14))
+    add(layer, *dated_trips(26, 14))
     settle()
     assert names(layer) == ["hmm-1*"]
     assert suggested(layer) == {WAITING: [("Ines", "PER"), ("Oslo", "LOC")]}
-    add(layer, *trips(2, 40))
+    add(layer, *dated_trips(2, 40))
     settle()
     assert names(layer) == ["hmm-1*"]
-    add(layer, *trips(20, 42))
+    add(layer, *dated_trips(20, 42))
     settle()
     assert names(layer) == ["hmm-1", "hmm-2*"]
     assert {span.origin for span in served(layer, member(layer, "a")).suggestions} == {"hmm-2"}
@@ -72,8 +79,16 @@ def test_a_group_is_held_out_whole(layer):
     assert not held & learned
 
 
+def test_a_held_out_copy_of_a_training_text_is_not_scored(layer):
+    copies = [each | {"id": f"copy-{each['id']}", "split": "dev"} for each in dated_trips(40)]
+    add(layer, WAITING, *(each | {"group": "one"} for each in dated_trips(39)), *copies)
+    settle()
+    assert versions.in_use(layer).scores["documents"] == 1
+    assert train(layer)["dev"]["documents"] == 1
+
+
 def test_a_worse_version_is_not_put_in_use(layer):
-    add(layer, WAITING, *trips(40))
+    add(layer, WAITING, *dated_trips(40))
     settle()
     add(layer, *misleading(80))
     settle()
@@ -87,10 +102,10 @@ def test_a_worse_version_is_not_put_in_use(layer):
 def test_a_persons_choice_gives_way_only_on_enough_gold_that_is_new_to_it(layer):
     add(layer, WAITING, *misleading(20))
     train(layer)
-    add(layer, *trips(30))
+    add(layer, *dated_trips(30))
     settle()
     assert names(layer) == ["hmm-1*", "hmm-2"]
-    add(layer, *trips(150, 30))
+    add(layer, *dated_trips(150, 30))
     settle()
     assert names(layer) == ["hmm-1", "hmm-2", "hmm-3*"]
 
