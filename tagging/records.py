@@ -63,6 +63,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     annotations: list[Work] = []
     decisions: list[Ruling] = []
     suggestions: list[Span] | None = None
+    label_scheme: dict[str, Any] = {}  # the layer's labels and guidelines, once in a file
 
     def words(self) -> list[str]:
         """The tokens as a tagger or a token-based file sees them."""

@@ -15,6 +15,7 @@ from annotation.domain.browsing.filters import Filters, tasks_for
 from annotation.domain.exporting import leaks
 from annotation.domain.identity import access
 from annotation.domain.records import Part
+from annotation.domain.setup import label_schemes
 from annotation.models import Annotation, Layer, Suggestion, Task, User
 from tagging import formats
 from tagging.errors import InputError
@@ -73,6 +74,7 @@ class Selection:
         self._format = formats.FORMATS[options.format]
         self._holds = writer_for(options.writing()).holds
         self._for_release = for_release
+        self._is_native = "unasked" in self._holds and not for_release  # it keeps all work
         self.held = self.leaks = 0
         self._retired = set() if layer.token_tags else layer.label_set.retired  # a token is never O
         self.lost: Counter[str] = Counter()
@@ -105,10 +107,14 @@ class Selection:
         leaking = set(
             leaks.measure(self.layer)["leave_out"] if self.options.leave_out_leaks else ()
         )
+        scheme = label_schemes.of_layer(self.layer) if self._is_native else {}
         for chunk in records.chunks(self.layer, tasks, self._parts(), progress):
             for record in self._from_source(chunk):
                 if record.id in leaking:
                     self.leaks += 1
+                elif scheme:
+                    yield replace(record, label_scheme=scheme)
+                    scheme = {}
                 else:
                     yield self._without_retired(record)
 
@@ -128,12 +134,9 @@ class Selection:
     def _without_retired(self, record: Record) -> Record:
         """Nobody marks a retired label any more, so later documents would claim to have none."""
         spans = record.spans or []
-        if not self._retired or self._retired.isdisjoint(span.label for span in spans):
+        if self._is_native or self._retired.isdisjoint(span.label for span in spans):
             return record
         kept = [span for span in spans if span.label not in self._retired]
-        if "unasked" in self._holds and not self._for_release:  # the native format keeps all work
-            self.lost["the retirement of spans' labels"] += len(spans) - len(kept)
-            return record
         self.lost["spans of retired labels"] += len(spans) - len(kept)
         return replace(record, spans=kept)
 

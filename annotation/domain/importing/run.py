@@ -12,7 +12,7 @@ from annotation.domain.exporting import splits
 from annotation.domain.importing import storing, successors
 from annotation.domain.importing.admission import Admission, Admitted, Known, marked
 from annotation.domain.importing.request import ImportOptions, Interpreter
-from annotation.domain.setup import labels, layers, projects
+from annotation.domain.setup import label_schemes, labels, layers, projects
 from annotation.models import Job, Layer, Project
 from tagging.errors import InputError
 from tagging.formats import Entry, Rejection
@@ -126,6 +126,9 @@ class Run:
     def _take_round(self, layer: Layer, entries: list[Entry]) -> None:
         if self.options.successors:
             successors.rename_changed(layer.project, entries)
+        for entry in entries:
+            if entry.record.label_scheme:
+                self._take_scheme(layer, entry)
         ids = [entry.record.id or "" for entry in entries]
         admission = Admission(layer, ids, sets_rules=layer.name in self._own_layers)
         taken = []
@@ -158,6 +161,14 @@ class Run:
         storing.store(layer, taken, self.job)
         log("documents:imported", by=self.job.by, layer=layer, job=self.job.id, count=len(taken))
         self.layer = layer
+
+    def _take_scheme(self, layer: Layer, entry: Entry) -> None:
+        try:
+            made = label_schemes.adopt(layer=layer, given=entry.record.label_scheme, by=self.job.by)
+            self._remember("labels", [label.id for label in made])
+        except InputError as error:
+            note = f"Did not take all of the file's label scheme. {error}"
+            self.report.adjusted.append(Rejection(entry.file, entry.line, note))
 
     def _count(self, entry: Entry, admitted: Admitted | None, known: Known | None) -> None:
         report, record = self.report, entry.record

@@ -15,13 +15,25 @@ from annotation.domain.exporting import exports
 from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.importing import imports, uploads
 from annotation.domain.importing.request import ImportOptions
-from annotation.domain.setup import labels
+from annotation.domain.setup import guidelines, labels
+from annotation.domain.setup.label_fields import LabelAttribute, LabelFields
 from annotation.models import Annotation, Conflict, Segmentation, Task
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 from tagging.spans import Span
 from tests.building import add, annotate, import_files, member, records_of
-from tests.datasets import POLICY, export, finished, jsonl, layer_of, native, note, tagged, take
+from tests.datasets import (
+    POLICY,
+    POLICY_BIO,
+    export,
+    finished,
+    jsonl,
+    layer_of,
+    native,
+    note,
+    tagged,
+    take,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -257,3 +269,33 @@ def test_a_retired_label_is_in_no_dataset_but_stays_in_the_native_format():
     assert [span["label"] for span in native(layer_of())[0]["spans"]] == ["PER", "LOC"]
     labels.restore(label=layer_of().label_set.by_name["LOC"])
     assert tagged(layer_of()) == "Ada/B-PER in/O Oslo/B-LOC"
+
+
+def test_native_jsonl_carries_what_is_said_of_labels_and_never_overwrites_it(layer):
+    add(layer, POLICY, note("in Oslo", (3, 7, "LOC")))
+    by_name = layer.label_set.by_name
+    negated = LabelAttribute("negated", choices=["no", "yes"], default="no")
+    said = LabelFields(description="A day.", key="d", value_kind="date", attributes=[negated])
+    labels.change(label=by_name["DATE"], fields=said)
+    labels.retire(label=by_name["LOC"])
+    guidelines.write(layer=layer, text="Leave out *Dr.*")
+    first, report = export(layer, "jsonl")
+    assert (report["lost"], take(first)["adjusted"]) == ({}, [])
+    copy = layer_of()
+    date = copy.label_set.by_name["DATE"]
+    assert (date.description, date.key, date.attributes[0]["default"]) == ("A day.", "d", "no")
+    assert [label.name for label in copy.label_set.active] == ["PER", "ORG", "POLICY_ID", "DATE"]
+    assert (export(copy, "jsonl")[0], tagged(copy)) == (first, tagged(layer))
+    assert take(first)["adjusted"] == []
+
+    labels.change(label=date, fields=LabelFields(description="Any time."))
+    (remark,) = take(first)["adjusted"]
+    assert remark["reason"].endswith("keeps its own, which differs in DATE.")
+    assert layer_of().label_set.by_name["DATE"].description == "Any time."
+
+
+def test_a_label_scheme_that_cannot_be_taken_is_reported_and_costs_no_document(db):
+    for at, bad in enumerate([{"name": "DATE", "key": "s"}, {"name": 7}, {}]):
+        report = take(jsonl(POLICY | {"label_scheme": {"labels": [bad]}}), project=f"p{at}")
+        assert (report["spans"], len(report["adjusted"])) == (2, 1)
+        assert export(layer_of(f"p{at}"))[0] == POLICY_BIO
