@@ -99,6 +99,19 @@ def test_a_check_is_answered_just_as_a_task_is(layer, person):
     assert {each["document"] for each in listed} == set(names)
 
 
+def test_a_date_is_shown_only_where_spans_are_dated_and_then_it_is_the_nearest(layer, person):
+    times = ["2019-01-01", "2026-05-30", "2023-01-01", None]
+    add(layer, *(each | {"time": time} for each, time in zip(gold_notes(4), times, strict=True)))
+    add(layer, *({"text": text, "time": "2026-06-01"} for text in open_notes(8)))
+    turn_on(layer)
+    api = api_for(person)
+    assert api.post(URL + "next").json()["document"]["time"] is None
+    layer.labels.filter(name="ORG").update(value_kind="date")
+    Annotation.objects.filter(hidden_check=True).delete()
+    shown = [task["document"]["time"] for task in work_through(api) if is_check(task)]
+    assert shown == ["2026-05-30", "2023-01-01", "2019-01-01", None]
+
+
 def test_they_change_no_gold_conflict_place_or_agreement(layer, person):
     agreed = [marked(f"Oslo gold {n}", x=[span(0, 4)], y=[span(0, 4)]) for n in range(5)]
     add(layer, *agreed)

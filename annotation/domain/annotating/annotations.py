@@ -69,6 +69,7 @@ def view(annotation: Annotation) -> AnnotationView:
     found = segments.of_task(task)
     alias = checks.alias(task.layer, annotation.id)
     name, group = (alias, "") if alias else (document.external_id, document.group)
+    time = document.time if checks.shows_dates(task.layer) else ""
     return AnnotationView(
         id=annotation.id,
         revision=annotation.revision,
@@ -76,7 +77,7 @@ def view(annotation: Annotation) -> AnnotationView:
         project=task.layer.project.slug,
         layer=task.layer.name,
         layer_version=task.layer.version,
-        document=DocumentView(name, document.text, group, document.time or None),
+        document=DocumentView(name, document.text, group, time or None),
         tokens=found.tokens,
         sentences=found.sentences,
         spans=spans,

@@ -5,6 +5,7 @@ one follows from the secret key, so it cannot be foreseen, yet the count of wait
 include the checks to come and fall by one with each.
 """
 
+import math
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -25,6 +26,7 @@ from annotation.models import (
     GoldSpan,
     GoldUse,
     Job,
+    Label,
     Layer,
     Suggestion,
     Suspicion,
@@ -32,12 +34,14 @@ from annotation.models import (
     User,
     bulk,
 )
+from tagging.dates import instant
 from tagging.errors import InputError
 from tagging.gold import Basis
 from tagging.splits import DEV, TEST
 
 RAREST = 1000
 STOCK = 10  # checks that are kept ready for each person
+COMPARED = 100  # of those that are ready, to find the one most like a task
 
 
 class CheckStanding(msgspec.Struct):
@@ -81,6 +85,10 @@ def restock(job: Job, progress: jobs.Progress) -> jobs.Result:
     # Those that the tagger in use has tagged can stand among tasks with suggestions at once.
     kinds = [Q(Exists(used)), Q()] if layer.taggers.filter(in_use=True).exists() else [Q()]
     unlearned = Case(When(document__split__in=[DEV, TEST], then=0), default=1)
+    # Gold from a file often has no date, and would stand out among documents that show one.
+    queued = layer.tasks.filter(state=Task.State.OPEN).values_list("document__time", flat=True)
+    dated = shows_dates(layer) and any(queued[:1])
+    undated = [Case(When(document__time="", then=1), default=0)] if dated else []
     added = 0
     for user in members.with_access(layer.project):
         batches = list(layer.batches.filter(Q(people=None) | Q(people=user)))
@@ -89,7 +97,9 @@ def restock(job: Job, progress: jobs.Progress) -> jobs.Result:
                 lacking := STOCK - _fit_for(user, batches, reserved(layer)).filter(kind).count()
             ) > 0:
                 found = _fit_for(user, batches, layer.tasks.filter(kind, gold_use=None))
-                ids = found.order_by(unlearned, "?").values_list("id", flat=True)[:lacking]
+                ids = found.order_by(*undated, unlearned, "?").values_list("id", flat=True)[
+                    :lacking
+                ]
                 added += len(put_to(GoldUse.Use.CHECK, layer, list(ids)))
         progress(0)
     if added:
@@ -124,9 +134,12 @@ def serve(layer: Layer, user: User, batches: Sequence[Batch], before: int) -> An
     aided = real.tagger is not None and not tasks.is_unaided(real)
     ready = _fit_for(user, batches, reserved(layer)).annotate(tagger=Subquery(newest))
     ready = ready.filter(tagger=real.tagger) if aided else ready
-    task = ready.select_related("document").order_by("?").first()
-    if task is None:
+    some = ready.order_by("?").values_list("id", "batch_id", "document__time")[:COMPARED]
+    if not some:
         return None
+    dated = shows_dates(layer)
+    nearest = min(some, key=lambda row: (row[1] != real.batch_id, dated and _apart(row[2], real)))
+    task = Task.objects.select_related("document").get(id=nearest[0])
     task.layer = layer
     try:
         with transaction.atomic():
@@ -140,6 +153,14 @@ def serve(layer: Layer, user: User, batches: Sequence[Batch], before: int) -> An
 def alias(layer: Layer, annotation_id: int) -> str:
     """What stands for every document's id while checks are on, since ids come in series."""
     return f"#{annotation_id}" if layer.check_one_in else ""
+
+
+def shows_dates(layer: Layer) -> bool:
+    """A date could give a check away, so while they are on it is shown only for dating spans."""
+    return not layer.check_one_in or any(
+        Label.ValueKind.DATE in (label.value_kind, *(each["kind"] for each in label.attributes))
+        for label in layer.label_set.active
+    )
 
 
 def last_turn(layer: Layer, user: User, batches: Sequence[Batch], *, turn: int, free: int) -> int:
@@ -156,6 +177,14 @@ def _place(layer: Layer, user: User, block: int) -> int:
     """Where the check falls in a block of turns."""
     secret = salted_hmac("hidden checks", f"{layer.id}:{user.id}:{block}")
     return int(secret.hexdigest(), 16) % layer.check_one_in
+
+
+def _apart(time: str, task: Task) -> float:
+    """Seconds from the time of the task's document. To have none is as far as can be from one."""
+    other = task.document.time
+    if time and other:
+        return abs(instant(time) - instant(other))
+    return math.inf if time or other else 0
 
 
 def _checks() -> QuerySet[Annotation]:
