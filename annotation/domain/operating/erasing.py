@@ -50,8 +50,8 @@ def erase_document(job: Job, progress: jobs.Progress) -> jobs.Result:
     _outwait(project, progress)
     purging.withdraw(project, name, job)
     purging.forget_reports(project, name, spared=[erase_document.name])
-    purging.clear_home(job)
-    return {"document": name, **purging.withdrawn_by(job)}
+    left = purging.clear_home(job)
+    return {"document": name, "not_rewritten": left, **purging.withdrawn_by(job)}
 
 
 @jobs.job("Deleting a project")
@@ -68,8 +68,8 @@ def delete_project(job: Job, progress: jobs.Progress) -> jobs.Result:
         purging.withdraw(project, None, job)  # whatever a job had still been making
         purging.remove_exports(project)
         _delete_the_rest(project, job)
-    purging.clear_home(job)
-    return {"project": job.params["name"], **purging.withdrawn_by(job)}
+    left = purging.clear_home(job)
+    return {"project": job.params["name"], "not_rewritten": left, **purging.withdrawn_by(job)}
 
 
 def _check_typed(typed: str, name: str, what: str) -> None:

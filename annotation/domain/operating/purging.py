@@ -76,8 +76,11 @@ def remove_exports(project: Project) -> None:
         _remove(exports.root() / str(pk))
 
 
-def clear_home(job: Job) -> None:
-    """What cannot be told apart by project: uploads, caches, drafts, and the database's slack."""
+def clear_home(job: Job) -> list[str]:
+    """What cannot be told apart by project: uploads, caches, drafts, and the database's slack.
+
+    Gives the tables whose files may still hold deleted rows.
+    """
     leftovers.remove_uploads(set(uploads.root().glob("*")))
     others = Job.objects.filter(state=Job.State.RUNNING).exclude(id=job.id)
     in_use_since = others.aggregate(time=Min("started"))["time"] or timezone.now()
@@ -94,6 +97,10 @@ def clear_home(job: Job) -> None:
     if rewrite := getattr(connection, "rewrite", None):
         # No heartbeat can be written meanwhile, and no job should be taken for lost.
         rewrite(then=lambda: Job.objects.filter(state="running").update(heartbeat=timezone.now()))
+        return []
+    from annotation.models import slack  # it loads PostgreSQL's driver
+
+    return slack.vacuum()
 
 
 def _holds(folder: Path, document: str | None) -> bool:

@@ -17,7 +17,7 @@ from annotation.domain.identity import people
 from annotation.domain.importing import uploads
 from annotation.domain.operating import erasing
 from annotation.domain.taggers import versions
-from annotation.models import Action, Job, Project, Role, Vocabulary
+from annotation.models import Action, Job, Project, Role, Vocabulary, slack
 from annotation.site import schema
 from tagging.errors import InputError
 from tests.building import add, api_for, make_layer, member, run_jobs
@@ -164,3 +164,20 @@ def test_erasing_waits_for_a_job_that_has_read_the_text(layer, admin, settings):
     job = jobs.run_here(erasing.erasure(document=document, confirm="secret", by=admin))
     late.join()
     assert (job.state, places_of(RARE, settings.HOME)) == ("done", set())
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite's whole file is rewritten")
+@pytest.mark.parametrize("large", [False, True])
+def test_postgresql_rewrites_a_table_or_names_it(layer, admin, monkeypatch, large):
+    def file_of_documents():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_relation_filenode('annotation_document')")
+            return cursor.fetchone()
+
+    monkeypatch.setattr(slack, "LARGEST", 0 if large else 2**40)
+    monkeypatch.setattr(slack, "PATIENCE", "0")  # without end, so autovacuum cannot get in the way
+    add(layer, {"id": "secret", "text": RARE})
+    before = file_of_documents()
+    result = finish(api_for(admin), f"tasks/{layer.tasks.get().id}/erase", "secret")
+    assert ("annotation_document" in result["not_rewritten"]) == large
+    assert (file_of_documents() == before) == large
