@@ -5,7 +5,6 @@
 
 import http.client
 import json
-import os
 import random
 import shutil
 import statistics
@@ -16,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks import corpora
 from tests.installation import Installation, wait_for
 
 PASSWORD = "only for this benchmark"
@@ -54,7 +54,7 @@ class Client:
 
 def headline(program: Installation) -> None:
     """Answer each conflict with the experts' spans that overlap it, in batches, with no pause."""
-    corpus = Path(os.environ["GOLDSPAN_CORPORA"], "crowd-ner")
+    corpus = corpora.path("crowd-ner")
     lines = map(json.loads, (corpus / "gold.jsonl").read_text().splitlines())
     experts = {record["id"]: record["spans"] for record in lines}
     program.run("import", "crowd", corpus / "annotations.jsonl")

@@ -1,26 +1,19 @@
 """Reading and writing CoNLL, without a database: python -m benchmarks.formats [MILLIONS]"""
 
-import os
 import resource
 import sys
-from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
+from benchmarks import corpora
 from tagging.formats import Entry, ReadOptions, WriteOptions, read, write
-from tagging.records import Record
-
-
-def records(path: Path) -> Iterator[Record]:
-    return (item.record for item in read([path], ReadOptions()) if isinstance(item, Entry))
 
 
 def main() -> None:
     millions = float(sys.argv[1]) if len(sys.argv) > 1 else 1
-    seed = Path(os.environ["GOLDSPAN_CORPORA"], "wnut17/wnut17train.conll")
-    sample = list(records(seed))
+    sample = corpora.records("wnut17/wnut17train.conll")
     tokens = sum(len(record.words()) for record in sample)
     copies = round(millions * 1e6 / tokens)
     with TemporaryDirectory() as folder:
@@ -29,7 +22,7 @@ def main() -> None:
         repeated = islice(cycle(sample), copies * len(sample))
         written = write(repeated, path, WriteOptions("conll")).documents
         writing, started = process_time() - started, process_time()
-        assert sum(1 for _ in records(path)) == written
+        assert sum(isinstance(item, Entry) for item in read([path], ReadOptions())) == written
         reading = process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{copies * tokens:,} tokens in {written:,} documents, peak memory {peak:.0f} MB")

@@ -22,6 +22,7 @@ from typing import Any
 
 import httpx
 
+from benchmarks import corpora
 from benchmarks.tagger_corpora import FILES, corpus
 from tests.installation import Installation
 
@@ -48,7 +49,7 @@ def prepare(goldspan: Installation, folder: str, documents: int) -> str:
     with texts.open("w") as file:
         for _ in range(documents):
             print(json.dumps({"text": " ".join(chance.sample(sentences, 5))}), file=file)
-    gold = Path(os.environ["GOLDSPAN_CORPORA"], CORPUS, FILES[CORPUS][0])
+    gold = corpora.path(CORPUS) / FILES[CORPUS][0]
     goldspan.run("import", "bench", gold, texts)
     for _ in range(2):
         goldspan.run("train", "bench", "--tagger", "crf")

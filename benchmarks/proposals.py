@@ -1,40 +1,32 @@
-"""How good proposals are and what they cost; also the search for wrong gold, and agreement's speed.
+"""How good proposals are and what they cost; also the search for wrong gold.
 
 Needs GOLDSPAN_CORPORA. Name the parts to run, or none for all. `headline` redraws the plot in docs.
 """
 
-import os
 import random
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks import corpora
+from benchmarks.proposals_plot import Curve, plot
 from benchmarks.simulation import Adjudication, annotate, plant_errors
 from tagging.consistency import inconsistencies
-from tagging.formats import ReadOptions, read
-from tagging.metrics.agreement import agreement
 from tagging.proposals import Proposal, propose
 from tagging.records import Record
-from tagging.spans import Span, overlaps
+from tagging.spans import overlaps
 
 BATCH = 50  # decisions between refreshes
 BARS = (80, 85, 88, 90)
 PLOT = Path(__file__).parents[1] / "docs" / "proposals.svg"
 
-Curve = list[tuple[int, float]]  # F1 out of 100 after so many decisions
-
-
-def load(name: str) -> list[Record]:
-    path = Path(os.environ["GOLDSPAN_CORPORA"], name)
-    return [entry.record for entry in read([path], ReadOptions())]
-
 
 def crowd() -> tuple[list[Record], list[Record]]:
-    return load("crowd-ner/annotations.jsonl"), load("crowd-ner/gold.jsonl")
+    return corpora.records("crowd-ner/annotations.jsonl"), corpora.records("crowd-ner/gold.jsonl")
 
 
 def learning(run: Adjudication, last: int, batch: int = BATCH) -> Curve:
@@ -94,7 +86,7 @@ def subsets() -> None:
 
 
 def careful() -> None:
-    experts = load("ncbi-disease/conll/train.tsv")
+    experts = corpora.records("ncbi-disease/conll/train.tsv")
     for rates in ([0.1, 0.1], [0.05, 0.2], [0.03] * 3, [0.1] * 3, [0.2] * 3):
         rows = []
         for seed in range(3):
@@ -107,7 +99,7 @@ def careful() -> None:
 
 
 def wrong_gold() -> None:
-    experts = load("ncbi-disease/conll/train.tsv")
+    experts = corpora.records("ncbi-disease/conll/train.tsv")
     for seed in range(3):
         first = inconsistencies(plant_errors(experts, 0.05, seed))[:100]
         restored = sum(
@@ -118,14 +110,6 @@ def wrong_gold() -> None:
 
 
 def speed() -> None:
-    tokens = [(6 * at, 6 * at + 5) for at in range(60)]
-    spans = [Span(60 * at, 60 * at + 11, f"L{at % 4}") for at in range(6)]
-    documents = annotate(
-        [Record(text="word. " * 60, tokens=tokens, spans=spans)] * 1000, [0.1] * 2, 0
-    )
-    started = time.process_time()
-    agreement(documents * 100)
-    print(f"agreement over 100,000 documents: {time.process_time() - started:.1f} s")
     run = Adjudication(*crowd())
     undecided = list(run.records)
     run.follow(propose(run.records, overlap=False), 700)
@@ -137,39 +121,6 @@ def speed() -> None:
             f"{len(proposals.open)} open, {proposals.taught} decided: "
             f"{time.process_time() - started:.1f} s, {peak} MB at the peak"
         )
-
-
-def plot(curves: dict[str, Curve]) -> Iterator[str]:
-    longest = max(curve[-1][0] for curve in curves.values())
-
-    def x(decisions: float) -> str:
-        return f"{56 + 640 * decisions / longest:.1f}"
-
-    def y(f1: float) -> str:
-        return f"{330 - 300 * (f1 - 60) / 40:.1f}"
-
-    yield '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 380" role="img"'
-    yield 'font-family="system-ui, sans-serif" font-size="13" fill="#444">'
-    yield "<title>Entity F1 against the number of decisions</title>"
-    yield '<rect width="720" height="380" fill="#fff"/>'
-    for f1 in range(60, 101, 5):
-        yield f'<path d="M{x(0)} {y(f1)}H{x(longest)}" stroke="#e4e4e4"/>'
-        yield f'<text x="48" y="{y(f1)}" dy="4" text-anchor="end">{f1}</text>'
-    for decisions in range(0, longest, 500):
-        yield f'<text x="{x(decisions)}" y="348" text-anchor="middle">{decisions:,}</text>'
-    yield '<text x="376" y="370" text-anchor="middle">Decisions</text>'
-    yield '<text x="24" y="16">Entity F1 against the experts</text>'
-    pens = (
-        'stroke="#b7791f" stroke-width="3"',
-        'stroke="#2b6cb0" stroke-width="2" stroke-dasharray="7 4"',
-        'stroke="#666" stroke-width="2" stroke-dasharray="2 3"',
-    )
-    for row, ((name, curve), pen) in enumerate(zip(curves.items(), pens, strict=True)):
-        points = " ".join(f"{x(decisions)},{y(f1)}" for decisions, f1 in curve)
-        yield f'<polyline points="{points}" fill="none" {pen}/>'
-        yield f'<path d="M410 {270 + 20 * row}h30" {pen}/>'
-        yield f'<text x="448" y="{274 + 20 * row}">{name}</text>'
-    yield "</svg>"
 
 
 if __name__ == "__main__":

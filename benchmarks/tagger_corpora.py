@@ -1,13 +1,12 @@
-"""The corpora of the tagger benchmarks, a sentence a record, from the folder GOLDSPAN_CORPORA."""
+"""The corpora of the tagger benchmarks, a sentence a record."""
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import gettempdir
 
+from benchmarks import corpora
 from tagging.alignment import Aligned
-from tagging.formats import Entry, ReadOptions, read
 from tagging.metrics.scores import score
 from tagging.records import Record
 from tagging.spans import Span
@@ -27,15 +26,13 @@ SETTINGS = {"cache": Path(gettempdir(), "goldspan-benchmark-vectors")}
 @cache
 def corpus(name: str) -> tuple[list[Record], list[Record]]:
     """The training sentences and the test sentences."""
-    train, test = (sentences(Path(name, file)) for file in FILES[name])
+    train, test = (sentences(f"{name}/{file}") for file in FILES[name])
     return train, test
 
 
-def sentences(file: Path) -> list[Record]:
+def sentences(file: str) -> list[Record]:
     found = []
-    for entry in read([Path(os.environ["GOLDSPAN_CORPORA"], file)], ReadOptions()):
-        assert isinstance(entry, Entry), entry
-        record = entry.record
+    for record in corpora.records(file):
         aligned = Aligned(record, record.spans or ())
         for first, after in aligned.sentences:
             start, end = aligned.tokens[first][0], aligned.tokens[after - 1][1]

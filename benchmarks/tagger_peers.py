@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pycrfsuite
 
-from tagging.alignment import Aligned
+from tagging.formats.writing.rows import rows_of
 from tagging.records import Record
 from tagging.schemes import SCHEMES, Chunk, decode
 from tagging.spans import Span
@@ -73,13 +73,7 @@ def _usual_features(words: list[str]) -> list[list[str]]:
 
 
 def _tags(record: Record, scheme: str = "bio") -> list[str]:
-    spans = record.spans or []
-    labels = [str(span.label) for span in spans]
-    if record.token_tags:
-        return labels
-    aligned = Aligned(record, spans)
-    chunks = [Chunk(*each, label) for each, label in zip(aligned.ranges, labels, strict=True)]
-    return SCHEMES[scheme].encode(chunks, len(aligned.words))
+    return rows_of(record, SCHEMES[scheme]).tags
 
 
 def _spans(record: Record, chunks: Sequence[Chunk]) -> list[Span]:

@@ -4,13 +4,13 @@ Needs GOLDSPAN_CORPORA and the spacy extra. A token or sentence is right when bo
 """
 
 import json
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import conllu
 
+from benchmarks import corpora
 from tagging.spans import Offsets
 from tagging.text.segmentation import STEPS, Segmenter, Segments
 
@@ -98,8 +98,7 @@ def spacy_alone() -> Callable[[str], Segments]:
 
 
 def main() -> None:
-    corpora = Path(os.environ["GOLDSPAN_CORPORA"])
-    documents = treebank(corpora / "ud-en-ewt/en_ewt-ud-test.conllu")
+    documents = treebank(corpora.path("ud-en-ewt/en_ewt-ud-test.conllu"))
     print("| Tokenizer | Token F1 | Sentence F1 | Golden Rules | Tokens a second |")
     print("| --- | --- | --- | --- | --- |")
     for name, segment in {
@@ -109,7 +108,7 @@ def main() -> None:
         "spaCy with its sentencizer": spacy_alone(),
     }.items():
         tokens, sentences = accuracy(segment, documents)
-        passed = 52 - len(golden_rules_failed(segment, corpora / "golden-rules/english.jsonl"))
+        passed = 52 - len(golden_rules_failed(segment, corpora.path("golden-rules/english.jsonl")))
         speed = tokens_a_second(segment, [text for text, _ in documents])
         print(f"| {name} | {tokens:.2f} | {sentences:.2f} | {passed} of 52 | {speed:,.0f} |")
     print()

@@ -1,17 +1,16 @@
 import pytest
 
 from benchmarks.simulation import Adjudication, annotate
-from tagging.formats import ReadOptions, read
 from tagging.proposals import propose
 from tests.corpora import corpus
-
-
-def load(name):
-    return [entry.record for entry in read([corpus(name)], ReadOptions())]
+from tests.tagging.formats.samples import records_in
 
 
 def test_the_crowd_reaches_its_bars_with_few_decisions():
-    run = Adjudication(load("crowd-ner/annotations.jsonl"), load("crowd-ner/gold.jsonl"))
+    run = Adjudication(
+        records_in(corpus("crowd-ner/annotations.jsonl")),
+        records_in(corpus("crowd-ner/gold.jsonl")),
+    )
     assert run.f1(run.majority()) == pytest.approx(0.6518, abs=1e-4)
     proposals = propose(run.records, overlap=False)
     assert run.f1(proposals.open) > 0.774
@@ -33,7 +32,7 @@ def test_the_crowd_reaches_its_bars_with_few_decisions():
 
 @pytest.mark.parametrize("error_rates", [(0.1, 0.1), (0.1, 0.1, 0.1), (0.03, 0.03, 0.03)])
 def test_careful_annotators_never_do_better_by_majority(error_rates):
-    experts = load("ncbi-disease/conll/test.tsv")
+    experts = records_in(corpus("ncbi-disease/conll/test.tsv"))
     run = Adjudication(annotate(experts, error_rates, seed=0), experts)
     for _ in range(2):
         proposals = propose(run.records, overlap=False)
