@@ -1,6 +1,6 @@
 """Proposals: the best guess at each open conflict, kept fresh as decisions are made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
@@ -22,7 +22,9 @@ from tagging.gold import Change, rule_all, settle
 from tagging.records import Record
 from tagging.spans import Span
 
-TASKS_PER_FIT = 10_000  # a larger layer is taken in parts, to bound the memory
+# A larger layer is taken in parts, to bound the memory. These sizes are in tokens, and a span that
+# someone has marked takes as much room as ten.
+PART_SIZE, TEACHERS_SIZE, SPAN_SIZE = 1_000_000, 500_000, 10
 TEACHERS = 3_000  # other tasks that each part learns from: first those with decisions
 TASKS_PER_WRITE = 200
 # A layer within these takes a few seconds at most, which a request can wait for.
@@ -46,14 +48,16 @@ def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
     change = actions.last_change(layer)
     if outlook(layer).seen >= change:
         return
-    disputed = list(layer.tasks.filter(state=Task.State.DISPUTED).values_list("id", flat=True))
+    disputed = sorted(layer.tasks.filter(state=Task.State.DISPUTED).values_list("id", flat=True))
     Outlook.objects.get_or_create(layer=layer)
     newest = Outlook.objects.filter(layer=layer, begun__lte=change)
     done, taught, checked, wrong = 0, 0, True, 0.0
-    for asked in in_chunks(disputed, TASKS_PER_FIT):
+    unread = _read(layer, disputed)
+    while asked := _first(unread, PART_SIZE):
         from tagging.proposals import propose
 
-        found = _load(layer, [*asked, *_teachers(layer, asked)])
+        teachers = _first(_read(layer, _teachers(layer, asked)), TEACHERS_SIZE)
+        found = dict(sorted((asked | teachers).items()))
         result = propose(found.values(), overlap=layer.overlap)
         ids = list(found)
         guesses: dict[int, dict[tuple[int, int], _Guess]] = {pk: {} for pk in asked}
@@ -139,19 +143,27 @@ def _can_be_taken(layer: Layer, record: Record, spans: Sequence[Span]) -> bool:
     return True
 
 
-def _teachers(layer: Layer, asked: Sequence[int]) -> list[int]:
+def _teachers(layer: Layer, asked: Collection[int]) -> list[int]:
     annotated = layer.tasks.filter(submitted__gt=0).order_by("-id").values_list("id", flat=True)
     decided = Exists(Decision.objects.filter(task=OuterRef("id"), undone=False, bulk=False))
     most = len(asked) + TEACHERS
-    known = set(asked)
     found = dict.fromkeys([*annotated.filter(decided)[:most], *annotated[:most]])
-    return list(islice((pk for pk in found if pk not in known), TEACHERS))
+    return list(islice((pk for pk in found if pk not in asked), TEACHERS))
 
 
-def _load(layer: Layer, task_ids: Sequence[int]) -> dict[int, Record]:
-    found: dict[int, Record] = {}
-    for part in in_chunks(sorted(task_ids), 500):
-        found |= records.load(layer, part, Part.TOKENS | Part.WORK)
+def _read(layer: Layer, task_ids: Sequence[int]) -> Iterator[tuple[int, Record]]:
+    for ids in in_chunks(task_ids, 500):
+        yield from records.stream(layer, Task.objects.filter(id__in=ids), Part.TOKENS | Part.WORK)
+
+
+def _first(unread: Iterator[tuple[int, Record]], size: int) -> dict[int, Record]:
+    """The next records, until they have reached a size."""
+    found = {}
+    for pk, record in unread:
+        found[pk] = record
+        marked = sum(len(work.spans) for work in record.annotations)
+        if (size := size - len(record.tokens or ()) - SPAN_SIZE * marked) <= 0:
+            break
     return found
 
 

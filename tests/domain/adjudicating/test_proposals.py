@@ -58,7 +58,7 @@ def test_a_large_layer_is_not_refreshed_in_a_request(judge, monkeypatch):
 
 def test_a_layer_taken_in_parts_learns_in_each(layer, judge, monkeypatch):
     side_with_c(judge)
-    monkeypatch.setattr(proposals, "TASKS_PER_FIT", 8)
+    monkeypatch.setattr(proposals, "PART_SIZE", 8 * (3 + 3 * proposals.SPAN_SIZE))
     proposals.refresh(layer)
     assert proposed(judge.conflicts()) == {"LOC"}
 
