@@ -2,11 +2,12 @@
 
 from django.db import close_old_connections
 
-from annotation.domain.background import jobs
+from annotation.domain.background import jobs, routines
 from annotation.site.celery import app
 
 
 @app.task(name=jobs.CELERY_TASK)
 def run_job(job_id: int) -> None:
     close_old_connections()
-    jobs.run(job_id)
+    if not routines.stands_back(job_id):
+        jobs.run(job_id)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -19,11 +20,30 @@ from annotation.models import Action, Job, Layer
 LARGE = 2000  # tasks in a layer
 LULL = timedelta(seconds=30)  # in which nobody has done anything, in any project
 LONGEST_WAIT = timedelta(minutes=10)  # for one
+LONG_RUN = timedelta(seconds=10)  # after which a routine gives way to a person's job
 
 
 def go_on(job: Job) -> None:
     """Have a routine that stopped short run again after its rest, though nothing changes."""
     Job.objects.filter(id=job.id).update(seen=0)
+
+
+def give_way() -> None:
+    """Stop the long routines that keep a person's job from a worker. They begin again after it."""
+    began = timezone.now() - LONG_RUN
+    long = Job.objects.filter(routine=True, state=Job.State.RUNNING, started__lt=began)
+    if (in_the_way := long.filter(queue__in=_awaited_queues())).exists():
+        in_the_way.update(state=Job.State.QUEUED, sent=None, attempts=0)
+
+
+def stands_back(job_id: int) -> bool:
+    """Whether this is a routine that must let a person's job go first. It is then sent again."""
+    routine = Job.objects.filter(id=job_id, routine=True, queue__in=_awaited_queues())
+    return routine.exists() and bool(routine.update(sent=None))
+
+
+def _awaited_queues() -> QuerySet[Job, Any]:
+    return Job.objects.filter(state=Job.State.QUEUED, by__isnull=False).values("queue")
 
 
 @dataclass(frozen=True)

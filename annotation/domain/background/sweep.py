@@ -17,6 +17,7 @@ LATELY = routines.LULL + timedelta(seconds=5)
 def sweep(*, thorough: bool = True) -> None:
     """Unless it is thorough, it leaves out the layers where nothing has happened lately."""
     jobs.recover_lost()
+    routines.give_way()
     queue.expire_leases()
     statistics.refresh()
     if thorough:

@@ -3,7 +3,7 @@ from datetime import timedelta
 import httpx
 from django.utils import timezone
 
-from annotation.domain.background import jobs
+from annotation.domain.background import jobs, routines, sweep
 from annotation.domain.exporting import exports
 from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.text import tokenizing
@@ -53,6 +53,25 @@ def test_a_routine_runs_after_the_changes_that_it_follows_and_no_others(layer):
     add(layer, "in Riga")
     run_jobs(routines=True)
     assert Segmentation.objects.count() == 2
+
+
+def test_a_long_routine_gives_way_to_a_job_that_a_person_waits_for(layer):
+    routine = tokenizing.tokenize.new(layer=layer)
+    routine.routine, routine.state, routine.attempts = True, "running", 1
+    routine.started = timezone.now() - routines.LONG_RUN
+    routine.save()
+    row = Job.objects.filter(id=routine.id).values_list("state", "attempts")
+    an_export(layer)  # which is nobody's
+    sweep.sweep()
+    assert row.get() == ("running", 1)
+    theirs = jobs.start(
+        exports.new_job(layer=layer, options=ExportOptions(), by=member(layer, "a"))
+    )
+    sweep.sweep()
+    assert row.get() == ("queued", 0)
+    assert (routines.stands_back(routine.id), routines.stands_back(theirs.id)) == (True, False)
+    jobs.run(theirs.id)
+    assert not routines.stands_back(routine.id)
 
 
 def test_a_real_worker_runs_a_job_that_the_api_starts(installation):
