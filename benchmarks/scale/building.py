@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from django.core.management.color import no_style
 from django.db import ProgrammingError, connection, models, transaction
 from django.db.models import Max
+from django.test import override_settings
 
 from annotation.domain.adjudicating import decisions
 from annotation.domain.annotating.ordering import GROUP_ROOM
@@ -82,6 +83,7 @@ def build(shape_name: str, size: int) -> None:
     Project.objects.update(description=about)
 
 
+@override_settings(TAGGER="hmm")  # the quickest that can check the gold
 def _plant(shape: shapes.Shape, count: int) -> None:
     with TemporaryDirectory() as folder:
         shapes.write(shapes.with_work(shape, count), path := Path(folder, "seed.jsonl"))
