@@ -11,6 +11,7 @@ from tagging import limits
 from tagging.errors import InputError
 
 T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
 
 LARGEST_NUMBER = 2**63 - 1  # that the databases hold
 NUL_REFUSED = "The request holds a NUL character, which cannot be stored."
@@ -49,6 +50,11 @@ def convert(data: Any, shape: type[T], *, strict: bool = True) -> T:
         return msgspec.convert(data, shape, strict=strict)
     except msgspec.ValidationError as error:
         raise InputError(str(error).replace("`$.", "`")) from None
+
+
+def narrowed(wide: msgspec.Struct, shape: type[S]) -> S:
+    """A Struct without the fields that it adds to its base, `shape`."""
+    return shape(**{name: getattr(wide, name) for name in shape.__struct_fields__})
 
 
 def check_sizes(data: Any) -> None:

@@ -1,5 +1,7 @@
 """Scenes for the tests of quality."""
 
+from urllib.parse import urlencode
+
 from annotation.domain.background import jobs
 from annotation.domain.quality import agreement
 from tagging.spans import Span
@@ -32,15 +34,13 @@ def measured(layer):
 
 
 def every_example(api, call, **query):
-    found = []
-    while True:
-        answer = api.get(f"/api/v1/projects/notes/{call}", query)
+    found, url = [], f"/api/v1/projects/notes/{call}?{urlencode(query)}"
+    while url:
+        answer = api.get(url)
         assert answer.status_code == 200, answer.content
-        page = answer.json()
-        found += page["results"]
-        if not page["after"]:
-            return found
-        query["after"] = page["after"]
+        found += answer.json()["results"]
+        url = answer.json()["next"]
+    return found
 
 
 OSLO = Span(0, 4, "LOC")

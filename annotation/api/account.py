@@ -6,14 +6,14 @@ import msgspec
 from django.contrib.auth import update_session_auth_hash
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.bodies import body
+from annotation.api.calls import Call
 from annotation.api.description import described
 from annotation.api.users import UserView
-from annotation.domain.identity import access, accounts, people
+from annotation.domain.identity import accounts, people
 
 
 class PasswordChange(msgspec.Struct, forbid_unknown_fields=True):
@@ -37,42 +37,42 @@ class MadeApiToken(msgspec.Struct):
 
 class Account(APIView):
     @described("get_account", returns=UserView)
-    def get(self, request: Request) -> Response:
+    def get(self, request: Call) -> Response:
         """Who you are."""
-        return Response(UserView.of(access.person(request.user)))
+        return Response(UserView.of(request.user))
 
 
 class Password(APIView):
     @described("change_password", body=PasswordChange, status=204)
-    def put(self, request: Request) -> Response:
+    def put(self, request: Call) -> Response:
         """Change your password. Your other logins end, and your tokens stay."""
-        user, asked = access.person(request.user), body(request, PasswordChange)
-        accounts.change_password(user=user, current=asked.current, new=asked.new)
+        asked = body(request, PasswordChange)
+        accounts.change_password(user=request.user, current=asked.current, new=asked.new)
         if request.session.session_key:
-            update_session_auth_hash(request, user)
+            update_session_auth_hash(request, request.user)
         return Response(status=204)
 
 
 class ApiTokens(APIView):
     @described("list_api_tokens", returns=list[ApiTokenView])
-    def get(self, request: Request) -> Response:
+    def get(self, request: Call) -> Response:
         """Your API tokens, the newest first."""
-        tokens = access.person(request.user).tokens.order_by("-id")
+        tokens = request.user.tokens.order_by("-id")
         return Response([ApiTokenView(each.id, each.name, each.created) for each in tokens])
 
     @described("make_api_token", body=NewApiToken, returns=MadeApiToken, status=201)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Call) -> Response:
         """A token that can do all that you can."""
         name = body(request, NewApiToken).name
-        token = people.new_token(user=access.person(request.user), name=name)
+        token = people.new_token(user=request.user, name=name)
         return Response(MadeApiToken(token), 201)
 
 
 class OneApiToken(APIView):
     @described("revoke_api_token", status=204)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Revoke one of your tokens."""
-        people.revoke_token(get_object_or_404(access.person(request.user).tokens, id=id))
+        people.revoke_token(get_object_or_404(request.user.tokens, id=id))
         return Response(status=204)
 
 

@@ -1,27 +1,23 @@
 """Adjudication beyond the queue: whole documents, reviews, gold unknowns and undoing."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, LayerQuery, layer_in_query
 from annotation.api.conflicts import Reason
 from annotation.api.description import described
-from annotation.api.jobs import accepted
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.jobs import started
+from annotation.api.paging import Page, page_at_once, page_of
 from annotation.domain.adjudicating import decisions, dossier, reviews, steps, trail
 from annotation.domain.identity import access
 from annotation.models import Action, Annotation, GoldSpan, Role, Task
 from tagging.spans import QuotedSpan
-
-
-class AdjudicationQuery(Paged):
-    layer: str | None = None
 
 
 class GoldEdit(msgspec.Struct):
@@ -52,6 +48,10 @@ class ReviewView(msgspec.Struct):
     state: str
     flagged: bool
 
+    @classmethod
+    def of(cls, task: Task) -> "ReviewView":
+        return cls(task.id, task.document.external_id, task.state, task.flagged)
+
 
 class UnknownView(msgspec.Struct):
     task: int
@@ -60,96 +60,86 @@ class UnknownView(msgspec.Struct):
     end: int
     phrase: str
 
+    @classmethod
+    def of(cls, span: GoldSpan) -> "UnknownView":
+        return cls(span.task_id, span.task.document.external_id, span.start, span.end, span.phrase)
+
 
 class WholeTask(APIView):
     @described("get_task", returns=dossier.Dossier)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Call, id: int) -> Response:
         """A document with everyone's spans, its gold and how that came to be, and its history."""
         return Response(dossier.of(_task(request, id)))
 
 
 class TaskGold(APIView):
     @described("edit_gold", body=GoldEdit, returns=GoldEdited)
-    def patch(self, request: Request, id: int) -> Response:
+    def patch(self, request: Call, id: int) -> Response:
         """Remove and add gold spans, agreed ones too. 409 if the gold there has changed."""
-        task, by = _task(request, id), access.person(request.user)
-        step = decisions.edit(task=task, by=by, **msgspec.structs.asdict(body(request, GoldEdit)))
+        task = _task(request, id)
+        edit = msgspec.structs.asdict(body(request, GoldEdit))
+        step = decisions.edit(task=task, by=request.user, **edit)
         return Response(GoldEdited(step.id if step else None))
 
 
 class Approve(APIView):
     @described("approve_task", body=Approval, returns=Approved)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Say that you have read the document. 409 if its `revision` has changed since."""
-        task, by = _task(request, id), access.person(request.user)
-        reviews.approve(task=task, by=by, revision=body(request, Approval).revision)
+        task = _task(request, id)
+        reviews.approve(task=task, by=request.user, revision=body(request, Approval).revision)
         return Response(Approved(reviews.after(task)))
 
 
 class ReturnAnnotation(APIView):
     @described("send_annotation_back", body=SendBack, status=204)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Send submitted work back to its annotator, with a comment."""
         annotation = get_object_or_404(Annotation.objects.select_related("task__layer"), id=id)
         access.require(request.user, annotation.task.layer.project_id, Role.ADJUDICATOR)
-        comment, by = body(request, SendBack).comment, access.person(request.user)
-        reviews.send_back(annotation=annotation, comment=comment, by=by)
+        comment = body(request, SendBack).comment
+        reviews.send_back(annotation=annotation, comment=comment, by=request.user)
         return Response(status=204)
 
 
 class Reviews(APIView):
-    @described("list_reviews", query=AdjudicationQuery, returns=Page[ReviewView])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_reviews", query=LayerQuery, returns=Page[ReviewView])
+    def get(self, request: Call, slug: str) -> Response:
         """The documents that wait to be read, or that are flagged."""
-
-        def show(tasks: Sequence[Task]) -> list[ReviewView]:
-            return [ReviewView(t.id, t.document.external_id, t.state, t.flagged) for t in tasks]
-
-        asked = query(request, AdjudicationQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         tasks = reviews.waiting(layer).select_related("document")
-        return Response(page_of(request, tasks, asked, show))
+        return Response(page_of(request, tasks, ReviewView.of))
 
 
 class Unknowns(APIView):
-    @described("list_gold_unknowns", query=AdjudicationQuery, returns=Page[UnknownView])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_gold_unknowns", query=LayerQuery, returns=Page[UnknownView])
+    def get(self, request: Call, slug: str) -> Response:
         """The gold unknowns."""
-
-        def show(rows: Sequence[GoldSpan]) -> list[UnknownView]:
-            return [
-                UnknownView(r.task_id, r.task.document.external_id, r.start, r.end, r.phrase)
-                for r in rows
-            ]
-
-        asked = query(request, AdjudicationQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        return Response(page_of(request, reviews.unknowns(layer), asked, show))
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
+        return Response(page_of(request, reviews.unknowns(layer), UnknownView.of))
 
 
 class Steps(APIView):
-    @described("list_steps", query=AdjudicationQuery, returns=Page[trail.StepView])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_steps", query=LayerQuery, returns=Page[trail.StepView])
+    def get(self, request: Call, slug: str) -> Response:
         """Decisions, the latest first. Those that were made together are one step."""
-        asked = query(request, AdjudicationQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         ids = trail.step_ids(layer)
-        return Response(page_of(request, ids, asked, lambda page: trail.steps(layer, page)))
+        return Response(page_at_once(request, ids, partial(trail.steps, layer)))
 
 
 class OneStep(APIView):
     @described("undo_step", returns=steps.Undone)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Undo a step. One of over 500 decisions answers 202 with a job, whose result is this."""
         step = get_object_or_404(Action.objects.exclude(layer=None), id=id)
         access.require(request.user, step.project_id or 0, Role.ADJUDICATOR)
-        by = access.person(request.user)
         if steps.is_large(step):
-            return accepted(steps.undo_job(step=step, by=by))
-        return Response(steps.undo(step=step, by=by))
+            return started(steps.undo_job(step=step, by=request.user))
+        return Response(steps.undo(step=step, by=request.user))
 
 
-def _task(request: Request, pk: int) -> Task:
+def _task(request: Call, pk: int) -> Task:
     task = get_object_or_404(Task.objects.select_related("document", "layer"), id=pk)
     access.require(request.user, task.layer.project_id, Role.ADJUDICATOR)
     return task

@@ -7,16 +7,17 @@ from typing import Annotated
 import msgspec
 from django.http import Http404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, LayerQuery, layer_and_body, layer_in_query
 from annotation.api.description import described
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.paging import Page, page_at_once
 from annotation.domain.annotating import annotations, history, queue, workspace
 from annotation.domain.annotating.annotations import AnnotationView
 from annotation.domain.identity import access
+from annotation.fields import query
 from annotation.models import Annotation, Role
 from tagging import limits
 from tagging.dates import read_time
@@ -25,8 +26,7 @@ from tagging.spans import QuotedSpan, Value
 Revision = Annotated[int, msgspec.Meta(ge=0, le=2**30)]
 
 
-class NextQuery(msgspec.Struct):
-    layer: str | None = None
+class NextQuery(LayerQuery):
     after: int | None = None
 
 
@@ -51,12 +51,7 @@ class Saved(msgspec.Struct):
     state: str
 
 
-class OwnWorkQuery(Paged):
-    layer: str | None = None
-
-
-class PaceQuery(msgspec.Struct):
-    layer: str | None = None
+class PaceQuery(LayerQuery):
     since: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
 
 
@@ -77,82 +72,78 @@ class ValuesOffered(msgspec.Struct):
 
 class Next(APIView):
     @described("next_task", query=NextQuery, returns=AnnotationView, or_nothing=True)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Your oldest unfinished task, or a lease on the next. 204 when none is left."""
+        layer = layer_in_query(request, slug, Role.ANNOTATOR)
         asked = query(request, NextQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
-        user = access.person(request.user)
-        annotation = queue.next_annotation(layer=layer, user=user, after=asked.after)
+        annotation = queue.next_annotation(layer=layer, user=request.user, after=asked.after)
         return Response(annotations.view(annotation)) if annotation else Response(status=204)
 
 
 class OneAnnotation(APIView):
     @described("get_annotation", returns=AnnotationView)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Call, id: int) -> Response:
         """One of your own annotations."""
-        return Response(annotations.view(own_annotation(request, id)))
+        return Response(annotations.view(_annotation(request, id)))
 
     @described("save_annotation", body=Save, returns=Saved)
-    def put(self, request: Request, id: int) -> Response:
+    def put(self, request: Call, id: int) -> Response:
         """Replace the spans. 409 with the current state if `revision` is stale."""
-        annotation = own_annotation(request, id)
+        annotation = _annotation(request, id)
         annotations.save(annotation=annotation, **msgspec.structs.asdict(body(request, Save)))
         return Response(Saved(annotation.id, annotation.revision, annotation.state))
 
 
 class SkipAnnotation(APIView):
     @described("skip_annotation", body=Skip, returns=Saved)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Leave the task to someone else."""
-        annotation = own_annotation(request, id)
+        annotation = _annotation(request, id)
         annotations.skip(annotation=annotation, **msgspec.structs.asdict(body(request, Skip)))
         return Response(Saved(annotation.id, annotation.revision, annotation.state))
 
 
 class Lease(APIView):
     @described("leave_annotation", status=204)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Give up the lease on a task that you have not touched."""
-        queue.leave(own_annotation(request, id))
+        queue.leave(_annotation(request, id))
         return Response(status=204)
 
 
 class OwnWork(APIView):
-    @described("list_own_annotations", query=OwnWorkQuery, returns=Page[history.PastWork])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_own_annotations", query=LayerQuery, returns=Page[history.PastWork])
+    def get(self, request: Call, slug: str) -> Response:
         """Your own annotations, the newest first."""
-        asked = query(request, OwnWorkQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
-        rows = history.own_work(layer, access.person(request.user))
-        return Response(page_of(request, rows, asked, partial(history.listed, layer)))
+        layer = layer_in_query(request, slug, Role.ANNOTATOR)
+        rows = history.own_work(layer, request.user)
+        return Response(page_at_once(request, rows, partial(history.listed, layer)))
 
 
 class OwnPace(APIView):
     @described("get_own_pace", query=PaceQuery, returns=history.Pace)
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """How many tasks you have submitted since a time, and the median time of your latest."""
+        layer = layer_in_query(request, slug, Role.ANNOTATOR)
         asked = query(request, PaceQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
-        return Response(history.pace(layer, access.person(request.user), asked.since))
+        return Response(history.pace(layer, request.user, asked.since))
 
 
 class Offers(APIView):
     @described("offer_values", body=ValuesWanted, returns=ValuesOffered)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """The value that each quote plainly has under its label, or null. Nothing is stored."""
-        asked = body(request, ValuesWanted)
-        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
+        layer, asked = layer_and_body(request, slug, Role.ANNOTATOR, ValuesWanted)
         time = asked.time and read_time(asked.time)
         offers = [workspace.offer(layer, each.label, each.text, time) for each in asked.quotes]
         return Response(ValuesOffered(offers))
 
 
-def own_annotation(request: Request, pk: int) -> Annotation:
-    user = access.person(request.user)
-    annotation = annotations.own(user, pk)
+def _annotation(request: Call, pk: int) -> Annotation:
+    annotation = annotations.own(request.user, pk)
     if annotation is None:
         raise Http404
-    access.require(user, annotation.task.layer.project_id, Role.ANNOTATOR)
+    access.require(request.user, annotation.task.layer.project_id, Role.ANNOTATOR)
     return annotation
 
 

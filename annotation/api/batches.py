@@ -1,20 +1,18 @@
 """Batches, and the tasks that have stalled in them."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import LAYER, Call, layer_in_path
 from annotation.api.description import described
-from annotation.api.jobs import JobView
-from annotation.api.layers import LAYER, layer_in_path
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.jobs import JobView, accepted
+from annotation.api.paging import Page, page_of
 from annotation.domain.annotating import batches, stalled
 from annotation.domain.annotating.batches import BatchFields, Fraction
 from annotation.domain.identity import access
@@ -51,9 +49,19 @@ class BatchSettings(msgspec.Struct):
 
     @classmethod
     def of(cls, batch: Batch, job: Job | None = None) -> "BatchSettings":
-        fields = {name: getattr(batch, name) for name in cls.__struct_fields__[:-2]}
-        people = sorted(user.username for user in batch.people.all())
-        return cls(**fields, people=people, job=JobView.of(job) if job else None)
+        return cls(
+            id=batch.id,
+            name=batch.name,
+            priority=batch.priority,
+            paused=batch.paused,
+            annotators=batch.annotators,
+            doubled_share=batch.doubled_share,
+            review_share=batch.review_share,
+            suggestions=batch.suggestions,
+            order=batch.order,
+            people=sorted(user.username for user in batch.people.all()),
+            job=JobView.of(job) if job else None,
+        )
 
 
 class BatchReport(msgspec.Struct):
@@ -68,12 +76,13 @@ class SkippedTask(msgspec.Struct):
     annotator: str
     reason: str
 
+    @classmethod
+    def of(cls, skip: Annotation) -> "SkippedTask":
+        return cls(skip.id, skip.task.document.external_id, skip.annotator.username, skip.note)
+
 
 class ChosenSkips(msgspec.Struct, forbid_unknown_fields=True):
-    ids: (
-        Annotated[list[Annotated[int, msgspec.Meta(ge=1, le=2**62)]], msgspec.Meta(max_length=1000)]
-        | None
-    ) = None
+    ids: Annotated[list[int], msgspec.Meta(max_length=1000)] | None = None
 
 
 class TaskCount(msgspec.Struct):
@@ -82,32 +91,33 @@ class TaskCount(msgspec.Struct):
 
 class Batches(APIView):
     @described("list_batches", returns=list[BatchSettings])
-    def get(self, request: Request, slug: str, layer: str) -> Response:
+    def get(self, request: Call, slug: str, layer: str) -> Response:
         """The layer's batches, the most urgent first."""
         found = layer_in_path(request, slug, layer).batches.prefetch_related("people")
         return Response([BatchSettings.of(batch) for batch in found])
 
     @described("create_batch", body=NewBatch, returns=BatchSettings, status=201)
-    def post(self, request: Request, slug: str, layer: str) -> Response:
+    def post(self, request: Call, slug: str, layer: str) -> Response:
         """Make a batch."""
-        found, by = layer_in_path(request, slug, layer), access.person(request.user)
+        found = layer_in_path(request, slug, layer)
         new = body(request, NewBatch)
-        made = batches.create(layer=found, fields=new.batch, take=new.take, by=by)
+        made = batches.create(layer=found, fields=new.batch, take=new.take, by=request.user)
         return Response(BatchSettings.of(*made), 201)
 
 
 class Pilots(APIView):
     @described("start_pilot", body=NewPilot, returns=BatchSettings, status=201)
-    def post(self, request: Request, slug: str, layer: str) -> Response:
+    def post(self, request: Call, slug: str, layer: str) -> Response:
         """Put these people on the same sample first, and then double a share of the main batch."""
-        found, by = layer_in_path(request, slug, layer), access.person(request.user)
-        made = batches.pilot(layer=found, **msgspec.structs.asdict(body(request, NewPilot)), by=by)
+        found = layer_in_path(request, slug, layer)
+        new = msgspec.structs.asdict(body(request, NewPilot))
+        made = batches.pilot(layer=found, **new, by=request.user)
         return Response(BatchSettings.of(*made), 201)
 
 
 class OneBatch(APIView):
     @described("get_batch", returns=BatchReport)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Call, id: int) -> Response:
         """A batch, with the counts of its tasks."""
         batch = _batch(request, id)
         counts = batches.counts(batch.layer)[batch.id]
@@ -115,50 +125,43 @@ class OneBatch(APIView):
         return Response(BatchReport(BatchSettings.of(batch), counts, stuck))
 
     @described("change_batch", body=BatchFields, returns=BatchSettings)
-    def patch(self, request: Request, id: int) -> Response:
+    def patch(self, request: Call, id: int) -> Response:
         """Change a batch, and with it the tasks that still wait for annotators."""
-        batch, by = _batch(request, id), access.person(request.user)
-        job = batches.change(batch=batch, fields=body(request, BatchFields), by=by)
+        batch = _batch(request, id)
+        job = batches.change(batch=batch, fields=body(request, BatchFields), by=request.user)
         return Response(BatchSettings.of(batch, job))
 
     @described("dissolve_batch", returns=JobView, status=202)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Give the batch's tasks to the main batch, and delete it."""
-        job = batches.dissolve(batch=_batch(request, id), by=access.person(request.user))
-        return Response(JobView.of(job), 202)
+        job = batches.dissolve(batch=_batch(request, id), by=request.user)
+        return accepted(job)
 
 
 class MakeDo(APIView):
     @described("finish_stuck_tasks", returns=TaskCount)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Let the tasks that no annotator is left to take go on with the annotations they have."""
-        count = stalled.make_do(batch=_batch(request, id), by=access.person(request.user))
+        count = stalled.make_do(batch=_batch(request, id), by=request.user)
         return Response(TaskCount(count))
 
 
 class Skips(APIView):
-    @described("list_skips", query=Paged, returns=Page[SkippedTask])
-    def get(self, request: Request, slug: str, layer: str) -> Response:
+    @described("list_skips", returns=Page[SkippedTask])
+    def get(self, request: Call, slug: str, layer: str) -> Response:
         """Why tasks that still wait for annotators were skipped."""
         rows = stalled.skipped(layer_in_path(request, slug, layer))
-        return Response(page_of(request, rows, query(request, Paged), _skips))
+        return Response(page_of(request, rows, SkippedTask.of))
 
     @described("hand_skips_out_again", body=ChosenSkips, returns=TaskCount)
-    def post(self, request: Request, slug: str, layer: str) -> Response:
+    def post(self, request: Call, slug: str, layer: str) -> Response:
         """Give the skipped tasks with these ids, or all, back to those who skipped them."""
-        found, by = layer_in_path(request, slug, layer), access.person(request.user)
+        found = layer_in_path(request, slug, layer)
         ids = body(request, ChosenSkips).ids
-        return Response(TaskCount(stalled.hand_out_again(layer=found, ids=ids, by=by)))
+        return Response(TaskCount(stalled.hand_out_again(layer=found, ids=ids, by=request.user)))
 
 
-def _skips(rows: Sequence[Annotation]) -> list[SkippedTask]:
-    return [
-        SkippedTask(row.id, row.task.document.external_id, row.annotator.username, row.note)
-        for row in rows
-    ]
-
-
-def _batch(request: Request, pk: int) -> Batch:
+def _batch(request: Call, pk: int) -> Batch:
     batch = get_object_or_404(Batch.objects.select_related("layer"), id=pk)
     access.require(request.user, batch.layer.project_id, Role.ADMIN)
     return batch

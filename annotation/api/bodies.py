@@ -11,8 +11,6 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from annotation.fields import NUL_REFUSED, TOO_DEEP, check_sizes, convert, posted
-from annotation.fields import from_text as from_text
-from annotation.fields import query as query
 
 T = TypeVar("T")
 

@@ -1,20 +1,21 @@
 """The adjudicator's queue."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import msgspec
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, layer_and_body, layer_in_query
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
-from annotation.api.paging import Page, Paged, page_of, paged
+from annotation.api.jobs import JobView, started
+from annotation.api.paging import Page, page_at_once
 from annotation.domain.adjudicating import (
     cards,
     conflicts,
@@ -25,15 +26,13 @@ from annotation.domain.adjudicating import (
     taking,
 )
 from annotation.domain.identity import access
+from annotation.fields import query
 from annotation.models import Conflict, Layer, Role, Suspicion
 from tagging.spans import QuotedSpan, Span, with_context
 
 AROUND = 60  # characters of context that an alike conflict is shown with
 
 Reason = Annotated[str, msgspec.Meta(max_length=5000)]
-
-
-_DescribedQuery = paged("ConflictQuery", hands.ConflictFilter)
 
 
 class Candidate(msgspec.Struct):
@@ -95,42 +94,41 @@ class Taking(Threshold):
 
 
 class Conflicts(APIView):
-    @described("list_conflicts", query=_DescribedQuery, returns=Page[ConflictView])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_conflicts", query=hands.ConflictFilter, returns=Page[ConflictView])
+    def get(self, request: Call, slug: str) -> Response:
         """The open conflicts. With the least certain first, proposals are refreshed if stale."""
-        asked, page = query(request, hands.ConflictFilter), query(request, Paged)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
+        asked = query(request, hands.ConflictFilter)
         if asked.order == "uncertain" or not proposals.outlook(layer).seen:
             proposals.refresh_if_quick(layer)
         waiting = hands.waiting(layer, asked).select_related("task__document")
-        return Response(page_of(request, waiting, page, lambda rows: _views(layer, rows)))
+        return Response(page_at_once(request, waiting, partial(_views, layer)))
 
 
 class NextConflicts(APIView):
     @described("next_conflicts", body=hands.Wish, returns=cards.Hand)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Lease the next few conflicts, in place of those that you held, with their context."""
-        wish = body(request, hands.Wish)
-        layer = access.layer(request.user, slug, wish.layer, Role.ADJUDICATOR)
-        return Response(hands.deal(layer=layer, user=access.person(request.user), wish=wish))
+        layer, wish = layer_and_body(request, slug, Role.ADJUDICATOR, hands.Wish)
+        return Response(hands.deal(layer=layer, user=request.user, wish=wish))
 
 
 class ConflictDecision(APIView):
     @described("decide_conflict", body=Answer, returns=Decided)
-    def put(self, request: Request, id: int) -> Response:
+    def put(self, request: Call, id: int) -> Response:
         """Settle a conflict: no spans for "no entity", or one with `unknown` for gold unknown.
 
         With the `signature` that it was listed with, 409 if its readings have changed since.
         """
-        conflict, by = _conflict(request, id), access.person(request.user)
+        conflict = _conflict(request, id)
         answer = msgspec.structs.asdict(body(request, Answer))
-        step = decisions.decide(conflict=conflict, by=by, **answer)
+        step = decisions.decide(conflict=conflict, by=request.user, **answer)
         return Response(Decided(id, step.id, step.left_out) if step else Decided(id))
 
 
 class Later(APIView):
     @described("postpone_conflict", status=204)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Leave a conflict for later: it is dealt after all the others."""
         leases.postpone(_conflict(request, id))
         return Response(status=204)
@@ -138,27 +136,27 @@ class Later(APIView):
 
 class Alike(APIView):
     @described("list_alike_conflicts", returns=AlikeConflicts)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Call, id: int) -> Response:
         """Other open conflicts with the same phrase and readings: the first 200."""
-        same = hands.alike(_conflict(request, id), access.person(request.user))
+        same = hands.alike(_conflict(request, id), request.user)
         return Response(in_context(same))
 
 
 class Proposals(APIView):
     @described("preview_proposals", query=Threshold, returns=taking.TakingPreview)
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """How many proposals reach a confidence, how many are likely wrong, and a sample."""
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, Threshold)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        return Response(taking.preview(layer, access.person(request.user), asked.above))
+        return Response(taking.preview(layer, request.user, asked.above))
 
     @described("take_proposals", body=Taking, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Take them all, as one step. The `id` in the job's result is the step's."""
-        asked = body(request, Taking)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        by = access.person(request.user)
-        return accepted(taking.new_job(layer=layer, by=by, above=asked.above, count=asked.count))
+        layer, asked = layer_and_body(request, slug, Role.ADJUDICATOR, Taking)
+        return started(
+            taking.new_job(layer=layer, by=request.user, above=asked.above, count=asked.count)
+        )
 
 
 def in_context(same: QuerySet[Conflict] | QuerySet[Suspicion]) -> AlikeConflicts:
@@ -173,7 +171,7 @@ def in_context(same: QuerySet[Conflict] | QuerySet[Suspicion]) -> AlikeConflicts
     return AlikeConflicts(same.count(), shown)
 
 
-def _conflict(request: Request, pk: int) -> Conflict:
+def _conflict(request: Call, pk: int) -> Conflict:
     rows = Conflict.objects.select_related("task__document", "task__layer")
     conflict = get_object_or_404(rows, id=pk)
     access.require(request.user, conflict.task.layer.project_id, Role.ADJUDICATOR)

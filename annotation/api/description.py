@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 import msgspec
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 
 from annotation.api.errors import Problem
+from annotation.api.paging import Page, Paged
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,7 +27,7 @@ def described(
 ) -> Callable[[F], F]:
     """Describe a call. Its docstring is its explanation; `returns=bytes` means a download.
 
-    `or_nothing` is for a call that may also answer 204.
+    `or_nothing` is for a call that may also answer 204. A `Page` brings its own query fields.
     """
     request = None
     if files:
@@ -42,9 +43,10 @@ def described(
         responses[status, "application/octet-stream"] = {"type": "string", "format": "binary"}
     else:
         responses[status] = _schema(returns) if returns else None
-    fields = _fields(query) if query else {"properties": {}}
+    shapes = [query, Paged if get_origin(returns) is Page else None]
     parameters = [
         OpenApiParameter(field, schema, required=field in fields.get("required", ()))
+        for fields in map(_fields, filter(None, shapes))
         for field, schema in fields["properties"].items()
     ]
 

@@ -7,20 +7,21 @@ from pathlib import Path
 import msgspec
 from django.http import FileResponse, Http404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.jobs import JobView, started
+from annotation.api.paging import Page, page_of
 from annotation.domain.actions import log
 from annotation.domain.identity import access
 from annotation.domain.importing import imports, undoing, uploads
 from annotation.domain.importing.preview import Preview, preview
 from annotation.domain.importing.request import ImportOptions
-from annotation.models import Job, Role, User
+from annotation.fields import narrowed
+from annotation.models import Job, Role
 from tagging.errors import InputError
 
 
@@ -38,9 +39,6 @@ class ImportRequest(ImportOptions, frozen=True):
 
     upload: str | None = None
     text: str | None = None
-
-    def options(self) -> ImportOptions:
-        return ImportOptions(*msgspec.structs.astuple(self)[: len(ImportOptions.__struct_fields__)])
 
 
 class ImportView(msgspec.Struct):
@@ -61,7 +59,7 @@ class ImportView(msgspec.Struct):
 
 class Uploads(APIView):
     @described("upload_files", body=UploadFields, files=True, returns=UploadView, status=201)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Send files ahead, to preview and then import. An upload is kept for a day."""
         access.project(request.user, slug, Role.ADMIN)
         fields = body(request, UploadFields)
@@ -71,75 +69,72 @@ class Uploads(APIView):
             named = list(zip(paths, (file for _, file in files), strict=True)) if paths else files
         except (msgspec.DecodeError, ValueError):
             raise InputError("`paths` must be a JSON list with a path for each file.") from None
-        upload = uploads.keep(named, by=access.person(request.user), upload=fields.upload)
+        upload = uploads.keep(named, by=request.user, upload=fields.upload)
         return Response(UploadView(upload), 201)
 
 
 class Imports(APIView):
-    @described("list_imports", query=Paged, returns=Page[ImportView])
-    def get(self, request: Request, slug: str) -> Response:
+    @described("list_imports", returns=Page[ImportView])
+    def get(self, request: Call, slug: str) -> Response:
         """The project's imports, the newest first. Each one's full report is its job's result."""
         found = imports.history(access.project(request.user, slug, Role.ADMIN))
-        asked = query(request, Paged)
-        return Response(page_of(request, found, asked, lambda rows: [*map(ImportView.of, rows)]))
+        return Response(page_of(request, found, ImportView.of))
 
     @described("import_files", body=ImportRequest, files=True, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Import files. For an admin of the installation, this makes the project if need be."""
-        user = access.person(request.user)
-        if not user.is_admin:
-            access.project(user, slug, Role.ADMIN)
-        paths, options = _asked(request, user)
-        return accepted(imports.new_job(project=slug, paths=paths, options=options, by=user))
+        if not request.user.is_admin:
+            access.project(request.user, slug, Role.ADMIN)
+        paths, options = _asked(request)
+        return started(imports.new_job(project=slug, paths=paths, options=options, by=request.user))
 
 
 class ImportPreview(APIView):
     @described("preview_import", body=ImportRequest, files=True, returns=Preview)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """The format and columns found, and what an import would make of the first records."""
         project = access.project(request.user, slug, Role.ADMIN)
-        return Response(preview(project, *_asked(request, access.person(request.user)))[0])
+        return Response(preview(project, *_asked(request))[0])
 
 
 class ImportReport(APIView):
     @described("download_import_report", returns=bytes)
-    def get(self, request: Request, id: int) -> FileResponse:
+    def get(self, request: Call, id: int) -> FileResponse:
         """Every rejected and adjusted record, as CSV."""
         job = _import(request, id)
-        log("report:downloaded", by=access.person(request.user), project=job.project, job=id)
+        log("report:downloaded", by=request.user, project=job.project, job=id)
         sheet = io.BytesIO(imports.report_as_csv(job))
         return FileResponse(sheet, as_attachment=True, filename=f"import-{id}-report.csv")
 
 
 class UndoImport(APIView):
     @described("undo_import", returns=JobView, status=202)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Take out all that an import added. 409 if anyone has worked on it since."""
-        by = access.person(request.user)
-        return accepted(undoing.new_job(imported=_import(request, id), by=by))
+        return started(undoing.new_job(imported=_import(request, id), by=request.user))
 
 
-def _import(request: Request, id: int) -> Job:
-    job = access.job(request.user, id)
+def _import(request: Call, pk: int) -> Job:
+    job = access.job(request.user, pk)
     if job.kind != imports.import_files.name:
         raise Http404
     access.require(request.user, job.project_id or 0, Role.ADMIN)
     return job
 
 
-def _files(request: Request) -> list[tuple[str, uploads.Content]]:
+def _files(request: Call) -> list[tuple[str, uploads.Content]]:
     return [(file.name or "file", file) for _, sent in request.FILES.lists() for file in sent]
 
 
-def _asked(request: Request, user: User) -> tuple[list[Path], ImportOptions]:
+def _asked(request: Call) -> tuple[list[Path], ImportOptions]:
     asked = body(request, ImportRequest)
     files = _files(request) + ([uploads.pasted(asked.text)] if asked.text else [])
     if not (files or asked.upload):
         raise InputError(
             "Send files as multipart/form-data, or `text`, or the name of an `upload`."
         )
-    upload = uploads.keep(files, by=user, upload=asked.upload)
-    return uploads.paths_of(upload, user), asked.options()
+    upload = uploads.keep(files, by=request.user, upload=asked.upload)
+    return uploads.paths_of(upload, request.user), narrowed(asked, ImportOptions)
 
 
 urlpatterns = [

@@ -5,11 +5,11 @@ from datetime import datetime
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.bodies import body
+from annotation.api.calls import Call
 from annotation.api.description import described
 from annotation.api.users import OneTimeLink
 from annotation.domain.identity import access, links, members
@@ -35,27 +35,27 @@ class InvitationView(msgspec.Struct):
 
 class Invitations(APIView):
     @described("list_invitations", returns=list[InvitationView])
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """Those that are neither used nor expired."""
         project = access.project(request.user, slug, Role.ADMIN)
-        return Response([*map(InvitationView.of, links.invitations(project))])
+        return Response([InvitationView.of(link) for link in links.invitations(project)])
 
     @described("invite", body=NewInvitation, returns=OneTimeLink, status=201)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """A link with which one person joins the project, making an account if they need one."""
-        project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
+        project = access.project(request.user, slug, Role.ADMIN)
         new = body(request, NewInvitation)
         role = members.role_named(new.role)
-        made = links.invite(project=project, role=role, note=new.note, by=by)
+        made = links.invite(project=project, role=role, note=new.note, by=request.user)
         return Response(OneTimeLink.of(made, request), 201)
 
 
 class OneInvitation(APIView):
     @described("withdraw_invitation", status=204)
-    def delete(self, request: Request, slug: str, id: int) -> Response:
+    def delete(self, request: Call, slug: str, id: int) -> Response:
         """Stop a link from working."""
-        project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
-        links.withdraw(invitation=get_object_or_404(project.invitations, id=id), by=by)
+        project = access.project(request.user, slug, Role.ADMIN)
+        links.withdraw(invitation=get_object_or_404(project.invitations, id=id), by=request.user)
         return Response(status=204)
 
 

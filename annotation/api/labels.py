@@ -5,14 +5,13 @@ from typing import Any
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.bodies import body
+from annotation.api.calls import LAYER, Call, layer_in_path
 from annotation.api.description import described
-from annotation.api.jobs import JobView
-from annotation.api.layers import LAYER, layer_in_path
+from annotation.api.jobs import JobView, accepted
 from annotation.domain.annotating import rechecks, silences
 from annotation.domain.identity import access
 from annotation.domain.setup import label_fields, label_uses, labels, merging
@@ -61,84 +60,84 @@ class LabelReport(msgspec.Struct):
 
 class Presets(APIView):
     @described("list_presets", returns=dict[str, Preset])
-    def get(self, request: Request) -> Response:
+    def get(self, request: Call) -> Response:
         """The label sets that a layer can start from."""
         return Response(label_fields.presets())
 
 
 class Labels(APIView):
     @described("list_labels", returns=list[LabelSettings])
-    def get(self, request: Request, slug: str, layer: str) -> Response:
+    def get(self, request: Call, slug: str, layer: str) -> Response:
         """The layer's labels, the retired ones too."""
         found = layer_in_path(request, slug, layer, Role.ANNOTATOR)
         return Response([LabelSettings.of(label) for label in found.label_set.current])
 
     @described("add_labels", body=NewLabels, returns=list[LabelSettings], status=201)
-    def post(self, request: Request, slug: str, layer: str) -> Response:
+    def post(self, request: Call, slug: str, layer: str) -> Response:
         """Add the labels that the layer lacks, and answer with those."""
         found, asked = layer_in_path(request, slug, layer), body(request, NewLabels)
         new = [*label_fields.of_preset(asked.preset, found.kind), *asked.labels]
-        made = labels.add(layer=found, new=new, by=access.person(request.user))
+        made = labels.add(layer=found, new=new, by=request.user)
         return Response([LabelSettings.of(label) for label in made], 201)
 
 
 class OneLabel(APIView):
     @described("get_label", returns=LabelReport)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Call, id: int) -> Response:
         """A label with its uses, and how many finished documents say nothing about it."""
         return Response(LabelReport.of(_label(request, id)))
 
     @described("change_label", body=LabelFields, returns=LabelSettings)
-    def patch(self, request: Request, id: int) -> Response:
+    def patch(self, request: Call, id: int) -> Response:
         """Rename or change a label. Its old name goes on meaning it."""
-        label, by = _label(request, id), access.person(request.user)
-        labels.change(label=label, fields=body(request, LabelFields), by=by)
+        label = _label(request, id)
+        labels.change(label=label, fields=body(request, LabelFields), by=request.user)
         return Response(LabelSettings.of(label))
 
     @described("retire_label", returns=LabelReport)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Retire a label. Its spans stay, and it can be restored."""
         label = _label(request, id)
-        labels.retire(label=label, by=access.person(request.user))
+        labels.retire(label=label, by=request.user)
         return Response(LabelReport.of(label))
 
 
 class RestoreLabel(APIView):
     @described("restore_label", returns=LabelReport)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Let a retired label be marked again."""
         label = _label(request, id)
-        labels.restore(label=label, by=access.person(request.user))
+        labels.restore(label=label, by=request.user)
         return Response(LabelReport.of(label))
 
 
 class MergeLabel(APIView):
     @described("merge_label", body=MergeTarget, returns=JobView, status=202)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Merge the label into another, for good. The job works gold and conflicts out again."""
         label, into = _label(request, id), _label(request, body(request, MergeTarget).into)
-        job = merging.merge(label=label, into=into, by=access.person(request.user))
-        return Response(JobView.of(job), 202)
+        job = merging.merge(label=label, into=into, by=request.user)
+        return accepted(job)
 
 
 class RecheckLabel(APIView):
     @described("recheck_for_label", returns=JobView, status=202)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Have the finished documents that say nothing about the label read again."""
-        job = rechecks.recheck_for(label=_label(request, id), by=access.person(request.user))
-        return Response(JobView.of(job), 202)
+        job = rechecks.recheck_for(label=_label(request, id), by=request.user)
+        return accepted(job)
 
 
 class DeclareAbsent(APIView):
     @described("declare_label_absent", returns=LabelReport)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """Declare that the label does not occur in the work that was done without it."""
         label = _label(request, id)
-        silences.declare_absent(labels=[label], by=access.person(request.user))
+        silences.declare_absent(labels=[label], by=request.user)
         return Response(LabelReport.of(label))
 
 
-def _label(request: Request, pk: int) -> Label:
+def _label(request: Call, pk: int) -> Label:
     label = get_object_or_404(Label.objects.select_related("layer"), id=pk, merged_into=None)
     access.require(request.user, label.layer.project_id, Role.ADMIN)
     return label

@@ -5,23 +5,19 @@ from typing import Any
 
 import msgspec
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.calls import Call, LayerQuery, layer_and_body, layer_in_query
 from annotation.api.description import described
+from annotation.api.paging import link_after
 from annotation.domain.background.routines import Routine
-from annotation.domain.identity import access
 from annotation.domain.quality import agreement, annotators, checks, examples, feedback
+from annotation.fields import query
 from annotation.models import Role
 
 
-class QualityQuery(msgspec.Struct):
-    layer: str | None = None
-
-
-class CheckRate(QualityQuery, kw_only=True):
+class CheckRate(LayerQuery, kw_only=True):
     one_in: int
 
 
@@ -34,65 +30,73 @@ class Measured(msgspec.Struct):
     figures: dict[str, Any] | None  # none until they have been measured once
 
 
+class ExamplesPage(examples.Examples):
+    """A call reads some documents only, so a page may be short or empty before `next` is null."""
+
+    next: str | None
+
+
 class Agreement(APIView):
-    @described("get_agreement", query=QualityQuery, returns=Measured)
-    def get(self, request: Request, slug: str) -> Response:
+    @described("get_agreement", query=LayerQuery, returns=Measured)
+    def get(self, request: Call, slug: str) -> Response:
         """The latest agreement, with the keys of `goldspan agreement --json`."""
         return _latest(request, slug, agreement.ROUTINE)
 
 
 class Disagreements(APIView):
-    @described("list_disagreements", query=examples.Disagreements, returns=examples.Examples)
-    def get(self, request: Request, slug: str) -> Response:
-        """The examples behind a figure of agreement. Ask again with `after` until it is null."""
+    @described("list_disagreements", query=examples.Disagreements, returns=ExamplesPage)
+    def get(self, request: Call, slug: str) -> Response:
+        """The examples behind a figure of agreement."""
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, examples.Disagreements)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        return Response(examples.disagreements(layer, asked))
+        return _examples(request, examples.disagreements(layer, asked))
 
 
 class Annotators(APIView):
-    @described("get_annotators", query=QualityQuery, returns=Measured)
-    def get(self, request: Request, slug: str) -> Response:
+    @described("get_annotators", query=LayerQuery, returns=Measured)
+    def get(self, request: Call, slug: str) -> Response:
         """Each annotator's latest scores against the gold, typical errors and pace."""
         return _latest(request, slug, annotators.ROUTINE)
 
 
 class Mistakes(APIView):
-    @described("list_mistakes", query=examples.Mistakes, returns=examples.Examples)
-    def get(self, request: Request, slug: str) -> Response:
-        """Where an annotator differs from the gold. Ask again with `after` until it is null."""
+    @described("list_mistakes", query=examples.Mistakes, returns=ExamplesPage)
+    def get(self, request: Call, slug: str) -> Response:
+        """Where an annotator differs from the gold."""
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, examples.Mistakes)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        return Response(examples.mistakes(layer, asked))
+        return _examples(request, examples.mistakes(layer, asked))
 
 
 class HiddenChecks(APIView):
-    @described("get_hidden_checks", query=QualityQuery, returns=checks.CheckStanding)
-    def get(self, request: Request, slug: str) -> Response:
+    @described("get_hidden_checks", query=LayerQuery, returns=checks.CheckStanding)
+    def get(self, request: Call, slug: str) -> Response:
         """The rate of hidden checks, and how many there are."""
-        name = query(request, QualityQuery).layer
-        return Response(checks.standing(access.layer(request.user, slug, name, Role.ADJUDICATOR)))
+        return Response(checks.standing(layer_in_query(request, slug, Role.ADJUDICATOR)))
 
     @described("set_hidden_checks", body=CheckRate, returns=checks.CheckStanding)
-    def put(self, request: Request, slug: str) -> Response:
+    def put(self, request: Call, slug: str) -> Response:
         """Make one task in so many a hidden check. 0 turns them off."""
-        asked = body(request, CheckRate)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        checks.set_rate(layer=layer, one_in=asked.one_in, by=access.person(request.user))
+        layer, asked = layer_and_body(request, slug, Role.ADJUDICATOR, CheckRate)
+        checks.set_rate(layer=layer, one_in=asked.one_in, by=request.user)
         return Response(checks.standing(layer))
 
 
 class OwnFeedback(APIView):
-    @described("list_own_feedback", query=examples.Stretch, returns=examples.Examples)
-    def get(self, request: Request, slug: str) -> Response:
-        """Where the gold differs from your own work. Ask again with `after` until it is null."""
+    @described("list_own_feedback", query=examples.Stretch, returns=ExamplesPage)
+    def get(self, request: Call, slug: str) -> Response:
+        """Where the gold differs from your own work."""
+        layer = layer_in_query(request, slug, Role.ANNOTATOR)
         asked = query(request, examples.Stretch)
-        layer = access.layer(request.user, slug, asked.layer, Role.ANNOTATOR)
-        return Response(feedback.for_person(layer, access.person(request.user), asked))
+        return _examples(request, feedback.for_person(layer, request.user, asked))
 
 
-def _latest(request: Request, slug: str, routine: Routine) -> Response:
-    layer = access.layer(request.user, slug, query(request, QualityQuery).layer, Role.ADJUDICATOR)
+def _examples(request: Call, found: examples.Examples) -> Response:
+    return Response(ExamplesPage(found.results, found.after, link_after(request, found.after)))
+
+
+def _latest(request: Call, slug: str, routine: Routine) -> Response:
+    layer = layer_in_query(request, slug, Role.ADJUDICATOR)
     job = routine.latest(layer)
     if job is None:
         return Response(Measured(False, None, "", None))

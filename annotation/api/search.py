@@ -4,19 +4,20 @@ from typing import Annotated
 
 import msgspec
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, layer_in_query
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
+from annotation.api.jobs import JobView, started
+from annotation.api.paging import link_after
 from annotation.domain.browsing import bulk_changes, concordance, search
 from annotation.domain.browsing.bulk_changes import BulkChange
 from annotation.domain.browsing.concordance import Occurrences, Place
 from annotation.domain.browsing.filters import Filters, RowId
 from annotation.domain.identity import access
+from annotation.fields import query
 from annotation.models import Role
 
 PageSize = Annotated[int, msgspec.Meta(ge=0, le=500)]
@@ -53,54 +54,48 @@ class ConcordancePage(msgspec.Struct):
     results: list[concordance.Line]
 
 
-def _link(request: Request, after: int | str | None) -> str | None:
-    return (
-        None if after is None else replace_query_param(request.build_absolute_uri(), "after", after)
-    )
-
-
 class Search(APIView):
     @described("search_documents", query=SearchQuery, returns=SearchPage)
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """The documents that pass the filters, in the order of import.
 
         A call reads for a moment only, so in a very large layer a page may be short or empty:
         follow `next` until it is null. With `page_size=0`, the pages' counts add up to the total.
         """
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, SearchQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         found = search.find(layer, asked, after=asked.after, size=asked.page_size)
         rows = search.rows(layer, asked, found.ids)
         return Response(
-            SearchPage(found.count, found.share == 1, _link(request, found.after), rows)
+            SearchPage(found.count, found.share == 1, link_after(request, found.after), rows)
         )
 
 
 class Concordance(APIView):
     @described("get_concordance", query=ConcordanceQuery, returns=ConcordancePage)
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """Every occurrence of `q`, with how the gold reads it. It is paged as documents are."""
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, ConcordanceQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
         found = concordance.page(layer, asked, after=asked.after, size=asked.page_size)
-        following = _link(request, found.after)
+        following = link_after(request, found.after)
         return Response(ConcordancePage(found.readings, found.share == 1, following, found.lines))
 
 
 class BulkChanges(APIView):
     @described("change_in_bulk", query=BulkQuery, body=BulkChange, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Relabel, trim, remove or mark spans, or recheck or move documents.
 
         With `preview=true` the job changes nothing, and its result says what would change.
         Otherwise the result of a change to gold names the one `step` that undoes it.
         """
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, BulkQuery)
-        layer = access.layer(request.user, slug, asked.layer, Role.ADJUDICATOR)
-        change, by = body(request, BulkChange), access.person(request.user)
-        access.require(by, layer.project_id, change.role)
-        return accepted(
-            bulk_changes.new_job(layer=layer, change=change, preview=asked.preview, by=by)
+        change = body(request, BulkChange)
+        access.require(request.user, layer.project_id, change.role)
+        return started(
+            bulk_changes.new_job(layer=layer, change=change, preview=asked.preview, by=request.user)
         )
 
 

@@ -5,13 +5,13 @@ from datetime import datetime
 import msgspec
 from django.http import Http404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, LayerQuery, layer_in_query
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
+from annotation.api.jobs import JobView, started
 from annotation.domain.exporting import leaks, splits
 from annotation.domain.exporting.splits import SplitOptions
 from annotation.domain.identity import access
@@ -24,13 +24,9 @@ class SplitsView(msgspec.Struct):
     made: datetime | None
 
 
-class LeakageQuery(msgspec.Struct):
-    layer: str | None = None
-
-
 class Splits(APIView):
     @described("get_splits", returns=SplitsView)
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """How many documents each split has."""
         project = access.project(request.user, slug, Role.ADMIN)
         made = splits.last_made(project)
@@ -38,30 +34,28 @@ class Splits(APIView):
         return Response(SplitsView(splits.counts(project), options, made.created if made else None))
 
     @described("split_project", body=SplitOptions, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Give every document a split afresh, by group and time."""
         project = access.project(request.user, slug, Role.ADMIN)
-        options, by = body(request, SplitOptions), access.person(request.user)
-        return accepted(splits.new_job(project=project, options=options, by=by))
+        options = body(request, SplitOptions)
+        return started(splits.new_job(project=project, options=options, by=request.user))
 
 
 class Leakage(APIView):
-    @described("get_leakage", query=LeakageQuery, returns=JobView)
-    def get(self, request: Request, slug: str) -> Response:
+    @described("get_leakage", query=LayerQuery, returns=JobView)
+    def get(self, request: Call, slug: str) -> Response:
         """The job whose result is the latest leakage report."""
-        access.project(request.user, slug, Role.ADMIN)
-        layer = access.layer(request.user, slug, query(request, LeakageQuery).layer, Role.ADMIN)
+        layer = layer_in_query(request, slug, Role.ADMIN)
         latest, _ = leaks.reports(layer)
         if latest is None:
             raise Http404
         return Response(JobView.of(latest))
 
-    @described("report_leakage", query=LeakageQuery, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    @described("report_leakage", query=LayerQuery, returns=JobView, status=202)
+    def post(self, request: Call, slug: str) -> Response:
         """Make the leakage report afresh."""
-        access.project(request.user, slug, Role.ADMIN)
-        layer = access.layer(request.user, slug, query(request, LeakageQuery).layer, Role.ADMIN)
-        return accepted(leaks.report_leakage.new(layer=layer, by=access.person(request.user)))
+        layer = layer_in_query(request, slug, Role.ADMIN)
+        return started(leaks.report_leakage.new(layer=layer, by=request.user))
 
 
 urlpatterns = [

@@ -1,31 +1,26 @@
-"""Taggers: their versions, training, pre-tagging, evaluation and the loop."""
+"""Taggers: their versions, training, pre-tagging and the loop."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import msgspec
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call, LayerQuery, layer_and_body, layer_in_query
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
-from annotation.domain.identity import access
+from annotation.api.jobs import JobView, started
+from annotation.api.paging import Page, page_of
 from annotation.domain.quality import crosschecks
-from annotation.domain.taggers import evaluation, loop, options, pretagging, training, versions
-from annotation.models import Layer, Loop, Role, TaggerVersion
+from annotation.domain.taggers import loop, options, pretagging, training, versions
+from annotation.models import Loop, Role, TaggerVersion
 from tagging.errors import InputError
 from tagging.spans import QuotedSpan
-
-MOST_LISTED = 200
-
-
-class TaggerQuery(msgspec.Struct):
-    layer: str | None = None
 
 
 class VersionView(msgspec.Struct):
@@ -45,14 +40,6 @@ class VersionView(msgspec.Struct):
     def of(cls, version: TaggerVersion, *, whole: bool = True) -> "VersionView":
         names = [name for name in cls.__struct_fields__ if whole or name != "settings"]
         return cls(**{name: getattr(version, name) for name in names})
-
-
-class VersionList(msgspec.Struct):
-    results: list[VersionView]
-
-
-class EvaluationList(msgspec.Struct):
-    results: list[JobView]
 
 
 class PretagOptions(msgspec.Struct, forbid_unknown_fields=True):
@@ -80,68 +67,59 @@ class LoopView(msgspec.Struct):
         return cls(row.on, row.tagger)
 
 
-def _layer(request: Request, slug: str, name: str | None = None) -> Layer:
-    """The layer that the body or else the query names."""
-    return access.layer(request.user, slug, name or query(request, TaggerQuery).layer, Role.ADMIN)
-
-
-def _version(request: Request, slug: str, name: str) -> TaggerVersion:
-    return get_object_or_404(_layer(request, slug).taggers, name=name)
+def _version(request: Call, slug: str, name: str) -> TaggerVersion:
+    return get_object_or_404(layer_in_query(request, slug, Role.ADMIN).taggers, name=name)
 
 
 class Versions(APIView):
-    @described("list_taggers", query=TaggerQuery, returns=VersionList)
-    def get(self, request: Request, slug: str) -> Response:
-        """A layer's latest 200 tagger versions, the newest first."""
-        found = versions.of_layer(_layer(request, slug))[:MOST_LISTED]
-        return Response(VersionList([VersionView.of(each, whole=False) for each in found]))
+    @described("list_taggers", query=LayerQuery, returns=Page[VersionView])
+    def get(self, request: Call, slug: str) -> Response:
+        """A layer's tagger versions, the newest first."""
+        found = versions.of_layer(layer_in_query(request, slug, Role.ADMIN))
+        return Response(page_of(request, found, partial(VersionView.of, whole=False)))
 
     @described("train_tagger", body=options.TrainingOptions, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Train a version and put it in use. Only an admin of the installation may name a model."""
-        access.project(request.user, slug, Role.ADMIN)
-        chosen = body(request, options.TrainingOptions)
-        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
-        return accepted(training.new_job(layer=layer, chosen=chosen, by=by))
+        layer, chosen = layer_and_body(request, slug, Role.ADMIN, options.TrainingOptions)
+        return started(training.new_job(layer=layer, chosen=chosen, by=request.user))
 
 
 class OneVersion(APIView):
-    @described("get_tagger", query=TaggerQuery, returns=VersionView)
-    def get(self, request: Request, slug: str, name: str) -> Response:
+    @described("get_tagger", query=LayerQuery, returns=VersionView)
+    def get(self, request: Call, slug: str, name: str) -> Response:
         """A version with its data, contract and settings."""
         return Response(VersionView.of(_version(request, slug, name)))
 
-    @described("remove_tagger", query=TaggerQuery, status=204)
-    def delete(self, request: Request, slug: str, name: str) -> Response:
+    @described("remove_tagger", query=LayerQuery, status=204)
+    def delete(self, request: Call, slug: str, name: str) -> Response:
         """Remove a version's files. Its scores and its suggestions stay."""
-        versions.remove_files(version=_version(request, slug, name), by=access.person(request.user))
+        versions.remove_files(version=_version(request, slug, name), by=request.user)
         return Response(status=204)
 
 
 class UseVersion(APIView):
-    @described("use_tagger", query=TaggerQuery, returns=VersionView)
-    def post(self, request: Request, slug: str, name: str) -> Response:
+    @described("use_tagger", query=LayerQuery, returns=VersionView)
+    def post(self, request: Call, slug: str, name: str) -> Response:
         """Put a version in use."""
         version = _version(request, slug, name)
-        versions.use(version=version, by=access.person(request.user))
+        versions.use(version=version, by=request.user)
         return Response(VersionView.of(version))
 
 
 class DownloadVersion(APIView):
-    @described("download_tagger", query=TaggerQuery, returns=bytes)
-    def get(self, request: Request, slug: str, name: str) -> FileResponse:
+    @described("download_tagger", query=LayerQuery, returns=bytes)
+    def get(self, request: Call, slug: str, name: str) -> FileResponse:
         """The file that `tagging.taggers.load` reads."""
-        file = versions.download(_version(request, slug, name), by=access.person(request.user))
+        file = versions.download(_version(request, slug, name), by=request.user)
         return FileResponse(file.open("rb"), as_attachment=True, filename=f"{name}.zip")
 
 
 class Tag(APIView):
     @described("tag_text", body=TextToTag, returns=TaggedText)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """A version's spans for any text. Nothing is stored."""
-        access.project(request.user, slug, Role.ADMIN)
-        asked = body(request, TextToTag)
-        layer = _layer(request, slug, asked.layer)
+        layer, asked = layer_and_body(request, slug, Role.ADMIN, TextToTag)
         version = (
             get_object_or_404(versions.of_layer(layer), name=asked.version)
             if asked.version
@@ -158,49 +136,31 @@ class Tag(APIView):
 
 class Pretag(APIView):
     @described("pretag", body=PretagOptions, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Give every unfinished task the suggestions of a tagger, which is put in use."""
-        access.project(request.user, slug, Role.ADMIN)
-        chosen = body(request, PretagOptions)
-        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
-        return accepted(pretagging.new_job(layer=layer, tagger=chosen.tagger, by=by))
-
-
-class Evaluations(APIView):
-    @described("list_evaluations", query=TaggerQuery, returns=EvaluationList)
-    def get(self, request: Request, slug: str) -> Response:
-        """The jobs of a layer's latest 20 evaluations."""
-        found = evaluation.latest(_layer(request, slug))
-        return Response(EvaluationList([JobView.of(job) for job in found]))
-
-    @described("evaluate", body=evaluation.EvaluationOptions, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
-        """A job whose result scores a tagger, an annotator or imported predictions."""
-        access.project(request.user, slug, Role.ADMIN)
-        chosen = body(request, evaluation.EvaluationOptions)
-        layer, by = _layer(request, slug, chosen.layer), access.person(request.user)
-        return accepted(evaluation.new_job(layer=layer, chosen=chosen, by=by))
+        layer, chosen = layer_and_body(request, slug, Role.ADMIN, PretagOptions)
+        return started(pretagging.new_job(layer=layer, tagger=chosen.tagger, by=request.user))
 
 
 class Crosscheck(APIView):
-    @described("crosscheck_gold", query=TaggerQuery, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    @described("crosscheck_gold", query=LayerQuery, returns=JobView, status=202)
+    def post(self, request: Call, slug: str) -> Response:
         """Have a cross-validated tagger look through the gold for suspected errors."""
-        layer, by = _layer(request, slug), access.person(request.user)
-        return accepted(crosschecks.check_gold.new(layer=layer, by=by))
+        layer = layer_in_query(request, slug, Role.ADMIN)
+        return started(crosschecks.check_gold.new(layer=layer, by=request.user))
 
 
 class TheLoop(APIView):
-    @described("get_loop", query=TaggerQuery, returns=LoopView)
-    def get(self, request: Request, slug: str) -> Response:
+    @described("get_loop", query=LayerQuery, returns=LoopView)
+    def get(self, request: Call, slug: str) -> Response:
         """Whether a layer's tagger learns and pre-tags by itself."""
-        return Response(LoopView.of(loop.of_layer(_layer(request, slug))))
+        return Response(LoopView.of(loop.of_layer(layer_in_query(request, slug, Role.ADMIN))))
 
-    @described("change_loop", query=TaggerQuery, body=loop.LoopFields, returns=LoopView)
-    def patch(self, request: Request, slug: str) -> Response:
+    @described("change_loop", query=LayerQuery, body=loop.LoopFields, returns=LoopView)
+    def patch(self, request: Call, slug: str) -> Response:
         """Turn the loop on or off, or choose its tagger."""
-        layer, by = _layer(request, slug), access.person(request.user)
-        changed = loop.change(layer=layer, fields=body(request, loop.LoopFields), by=by)
+        layer = layer_in_query(request, slug, Role.ADMIN)
+        changed = loop.change(layer=layer, fields=body(request, loop.LoopFields), by=request.user)
         return Response(LoopView.of(changed))
 
 
@@ -212,7 +172,6 @@ urlpatterns = [
     path(f"{_ONE}/download", DownloadVersion.as_view(), name="download-tagger"),
     path("projects/<str:slug>/tag", Tag.as_view(), name="tag"),
     path("projects/<str:slug>/pretag", Pretag.as_view(), name="pretag"),
-    path("projects/<str:slug>/evaluations", Evaluations.as_view(), name="evaluations"),
     path("projects/<str:slug>/crosscheck", Crosscheck.as_view(), name="crosscheck"),
     path("projects/<str:slug>/loop", TheLoop.as_view(), name="loop"),
 ]

@@ -1,4 +1,4 @@
-"""Normalization and tokenization versions, corrections, the playground and the vocabulary."""
+"""Normalization and tokenization versions, the playground and the vocabulary."""
 
 from datetime import datetime
 from typing import Any
@@ -7,22 +7,19 @@ import msgspec
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.api.bodies import body
+from annotation.api.calls import Call, LayerQuery, layer_and_body
 from annotation.api.description import described
-from annotation.api.jobs import JobView, accepted
+from annotation.api.jobs import JobView, started
 from annotation.domain.actions import log
 from annotation.domain.identity import access
-from annotation.domain.setup import layers
 from annotation.domain.text import playground, retokenizing, token_edits
 from annotation.domain.text.playground import Cuttings, Sample, VocabularySize
 from annotation.domain.text.retokenizing import TextChange
-from annotation.domain.text.token_edits import TokenEdit
-from annotation.models import Document, Role, Task, Vocabulary
-from tagging.text.segmentation import Segments
+from annotation.models import Project, Role, Tokenization, Vocabulary
 
 
 class TextVersion(msgspec.Struct):
@@ -34,51 +31,46 @@ class TextVersion(msgspec.Struct):
     libraries: dict[str, str]
     created: datetime
 
-
-class TagsToMove(msgspec.Struct):
-    layer: str | None = None
+    @classmethod
+    def of(cls, project: Project, row: Tokenization, number: int) -> "TextVersion":
+        return cls(
+            version=number,
+            in_use=row.id == project.tokenization_id,
+            normalize=row.normalization.steps,
+            tokenizer=row.tokenizer,
+            settings=row.settings,
+            libraries=row.libraries,
+            created=row.created,
+        )
 
 
 class TextVersions(APIView):
     @described("list_text_versions", returns=list[TextVersion])
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """The project's versions of normalization and tokenization."""
         project = access.project(request.user, slug, Role.ADMIN)
-        return Response(
-            [
-                TextVersion(
-                    number,
-                    each.id == project.tokenization_id,
-                    each.normalization.steps,
-                    each.tokenizer,
-                    each.settings,
-                    each.libraries,
-                    each.created,
-                )
-                for number, each in enumerate(retokenizing.versions(project), start=1)
-            ]
-        )
+        versions = enumerate(retokenizing.versions(project), start=1)
+        return Response([TextVersion.of(project, each, number) for number, each in versions])
 
     @described("retokenize", body=TextChange, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Move to another version or, with `dry_run`, see what that would do."""
         project = access.project(request.user, slug, Role.ADMIN)
-        change, by = body(request, TextChange), access.person(request.user)
-        return accepted(retokenizing.new_job(project=project, change=change, by=by))
+        change = body(request, TextChange)
+        return started(retokenizing.new_job(project=project, change=change, by=request.user))
 
 
 class LookAgain(APIView):
-    @described("move_tags", body=TagsToMove, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    @described("move_tags", body=LayerQuery, returns=JobView, status=202)
+    def post(self, request: Call, slug: str) -> Response:
         """Move a token layer's finished tasks to the present tokens, and into review."""
-        project = access.project(request.user, slug, Role.ADMIN)
-        layer = layers.find(project, body(request, TagsToMove).layer)
-        return accepted(token_edits.look_again.new(layer=layer, by=access.person(request.user)))
+        layer, _ = layer_and_body(request, slug, Role.ADMIN, LayerQuery)
+        return started(token_edits.look_again.new(layer=layer, by=request.user))
 
 
 class Playground(APIView):
     @described("cut_text", body=Sample, returns=Cuttings)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Any text as words, sentences, subwords and characters."""
         project = access.project(request.user, slug, Role.ADMIN)
         sample = body(request, Sample)
@@ -89,41 +81,22 @@ class Playground(APIView):
 
 class ProjectVocabulary(APIView):
     @described("download_vocabulary", returns=bytes)
-    def get(self, request: Request, slug: str) -> HttpResponse:
+    def get(self, request: Call, slug: str) -> HttpResponse:
         """The project's byte-pair vocabulary and its merges, as a tokenizer.json."""
         project = access.project(request.user, slug, Role.ADMIN)
         serialized = get_object_or_404(Vocabulary, project=project).serialized
-        log("vocabulary:downloaded", by=access.person(request.user), project=project)
+        log("vocabulary:downloaded", by=request.user, project=project)
         attachment = {"Content-Disposition": 'attachment; filename="tokenizer.json"'}
         return HttpResponse(serialized, "application/octet-stream", headers=attachment)
 
     @described("learn_vocabulary", body=VocabularySize, returns=JobView, status=202)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Learn a byte-pair vocabulary from the project's text."""
         project = access.project(request.user, slug, Role.ADMIN)
-        params, by = {"size": body(request, VocabularySize).size}, access.person(request.user)
-        return accepted(playground.learn_vocabulary.new(project=project, by=by, params=params))
-
-
-class TaskTokens(APIView):
-    @described("get_tokens", returns=Segments)
-    def get(self, request: Request, id: int) -> Response:
-        """The tokens and sentences of a task's document, under the present version."""
-        return Response(token_edits.segments_of(_document(request, id)))
-
-    @described("correct_tokens", body=TokenEdit, returns=Segments)
-    def post(self, request: Request, id: int) -> Response:
-        """Split or join tokens or sentences."""
-        document, by = _document(request, id), access.person(request.user)
-        return Response(
-            token_edits.correct(document=document, edit=body(request, TokenEdit), by=by)
+        params = {"size": body(request, VocabularySize).size}
+        return started(
+            playground.learn_vocabulary.new(project=project, by=request.user, params=params)
         )
-
-
-def _document(request: Request, task_id: int) -> Document:
-    document = get_object_or_404(Task.objects.select_related("document"), id=task_id).document
-    access.require(request.user, document.project_id, Role.ADMIN)
-    return document
 
 
 urlpatterns = [
@@ -131,5 +104,4 @@ urlpatterns = [
     path("projects/<str:slug>/text/look-again", LookAgain.as_view(), name="look-again"),
     path("projects/<str:slug>/text/playground", Playground.as_view(), name="playground"),
     path("projects/<str:slug>/text/vocabulary", ProjectVocabulary.as_view(), name="vocabulary"),
-    path("tasks/<int:id>/tokens", TaskTokens.as_view(), name="task-tokens"),
 ]

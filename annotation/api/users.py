@@ -5,19 +5,20 @@ from datetime import datetime
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call
 from annotation.api.description import described
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.paging import Page, page_of
 from annotation.domain.identity import access, accounts, links, people
 from annotation.domain.identity.accounts import UserChange
+from annotation.fields import query
 from annotation.models import User
 
 
-class UsersQuery(Paged):
+class UsersQuery(msgspec.Struct):
     q: str = ""  # a part of the name
 
 
@@ -45,21 +46,20 @@ class OneTimeLink(msgspec.Struct):
     expires: datetime
 
     @classmethod
-    def of(cls, made: links.Made, request: Request) -> "OneTimeLink":
+    def of(cls, made: links.Made, request: Call) -> "OneTimeLink":
         return cls(made.link.id, made.url(request.build_absolute_uri("/")), made.link.expires)
 
 
 class Users(APIView):
     @described("list_users", query=UsersQuery, returns=Page[UserView])
-    def get(self, request: Request) -> Response:
+    def get(self, request: Call) -> Response:
         """Everyone, including the annotators who came in files and have no login."""
         access.require_admin(request.user)
-        asked = query(request, UsersQuery)
-        rows = accounts.everyone(asked.q)
-        return Response(page_of(request, rows, asked, lambda page: [*map(UserView.of, page)]))
+        rows = accounts.everyone(query(request, UsersQuery).q)
+        return Response(page_of(request, rows, UserView.of))
 
     @described("add_user", body=NewUser, returns=UserView, status=201)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Call) -> Response:
         """Make a user. 409 if the name is taken."""
         by, new = access.require_admin(request.user), body(request, NewUser)
         user = people.unsaved_user(new.name, new.password, admin=new.admin)
@@ -68,7 +68,7 @@ class Users(APIView):
 
 class OneUser(APIView):
     @described("change_user", body=UserChange, returns=UserView)
-    def patch(self, request: Request, id: int) -> Response:
+    def patch(self, request: Call, id: int) -> Response:
         """Deactivating keeps their work, ends their logins and tokens, and frees their leases."""
         by, user = access.require_admin(request.user), get_object_or_404(User, id=id)
         accounts.change(user=user, fields=body(request, UserChange), by=by)
@@ -77,7 +77,7 @@ class OneUser(APIView):
 
 class ResetLink(APIView):
     @described("make_reset_link", returns=OneTimeLink, status=201)
-    def post(self, request: Request, id: int) -> Response:
+    def post(self, request: Call, id: int) -> Response:
         """A link with which the user sets a new password."""
         by, user = access.require_admin(request.user), get_object_or_404(User, id=id)
         return Response(OneTimeLink.of(links.for_reset(user=user, by=by), request), 201)

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import msgspec
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.api.bodies import body, query
+from annotation.api.bodies import body
+from annotation.api.calls import Call
 from annotation.api.description import described
-from annotation.api.paging import Page, Paged, page_of
+from annotation.api.paging import Page, page_of
 from annotation.domain.identity import access
 from annotation.domain.operating import webhooks
 from annotation.models import Delivery, Role, Webhook
@@ -45,37 +45,37 @@ class DeliveryView(msgspec.Struct):
 
 class Webhooks(APIView):
     @described("list_webhooks", returns=list[WebhookView])
-    def get(self, request: Request, slug: str) -> Response:
+    def get(self, request: Call, slug: str) -> Response:
         """The addresses that are told when the project's jobs end."""
         rows = access.project(request.user, slug, Role.ADMIN).webhooks.order_by("id")
         return Response([WebhookView(each.id, each.url) for each in rows])
 
     @described("add_webhook", body=NewWebhook, returns=MadeWebhook, status=201)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Call, slug: str) -> Response:
         """Add an address, which must be under one that the operator allows."""
-        project, by = access.project(request.user, slug, Role.ADMIN), access.person(request.user)
-        made = webhooks.add(project=project, url=body(request, NewWebhook).url, by=by)
+        project = access.project(request.user, slug, Role.ADMIN)
+        made = webhooks.add(project=project, url=body(request, NewWebhook).url, by=request.user)
         return Response(MadeWebhook(made.id, made.url, made.secret), 201)
 
 
 class OneWebhook(APIView):
     @described("remove_webhook", status=204)
-    def delete(self, request: Request, id: int) -> Response:
+    def delete(self, request: Call, id: int) -> Response:
         """Stop telling an address. Messages that wait for it are dropped."""
-        webhooks.remove(webhook=_webhook(request, id), by=access.person(request.user))
+        webhooks.remove(webhook=_webhook(request, id), by=request.user)
         return Response(status=204)
 
 
 class Deliveries(APIView):
-    @described("list_deliveries", query=Paged, returns=Page[DeliveryView])
-    def get(self, request: Request, id: int) -> Response:
+    @described("list_deliveries", returns=Page[DeliveryView])
+    def get(self, request: Call, id: int) -> Response:
         """The last week's messages, the newest first."""
-        rows, asked = _webhook(request, id).deliveries.order_by("-id"), query(request, Paged)
-        return Response(page_of(request, rows, asked, lambda page: [*map(DeliveryView.of, page)]))
+        rows = _webhook(request, id).deliveries.order_by("-id")
+        return Response(page_of(request, rows, DeliveryView.of))
 
 
-def _webhook(request: Request, id: int) -> Webhook:
-    webhook = get_object_or_404(Webhook, id=id)
+def _webhook(request: Call, pk: int) -> Webhook:
+    webhook = get_object_or_404(Webhook, id=pk)
     access.require(request.user, webhook.project_id, Role.ADMIN)
     return webhook
 

@@ -1,26 +1,24 @@
 """The Adjudicate screen's tabs, and the page of one whole document."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotation.api.bodies import from_text
 from annotation.domain.adjudicating import dossier, hands, reviews, steps, taking, trail
 from annotation.domain.annotating import workspace
 from annotation.domain.background import jobs
 from annotation.domain.records import work_on
+from annotation.fields import from_text
 from annotation.models import Job, Layer, Role, User
-from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page
+from annotation.views.forms import refusals
+from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page, paged
 from tagging.errors import InputError
 from tagging.gold import Kind
 
-PAGE_SIZE = 50
 USUAL_THRESHOLD = 95  # per cent
 
 
@@ -68,7 +66,7 @@ def queue_page(
     A `template` that extends the usual one may fill its blocks `toolbar` and `empty`.
     """
     setup = _setup(request, layer) | {
-        "source": source.removeprefix("/api/v1/"),
+        "source": source,
         "noun": noun,
         "wish": (wish or {}) | {"layer": layer.name},
     }
@@ -77,7 +75,7 @@ def queue_page(
 
 @page(Role.ADJUDICATOR)
 def review_list(request: PageRequest, layer: Layer) -> HttpResponse:
-    shown = _page(request, reviews.waiting(layer).select_related("document"))
+    shown = paged(request, reviews.waiting(layer).select_related("document"))
     work = work_on(layer, [task.id for task in shown])
     remarks = {
         pk: [
@@ -94,7 +92,7 @@ def review_list(request: PageRequest, layer: Layer) -> HttpResponse:
 
 @page(Role.ADJUDICATOR)
 def unknown_list(request: PageRequest, layer: Layer) -> HttpResponse:
-    return _tab(request, "unknowns", page=_page(request, reviews.unknowns(layer)))
+    return _tab(request, "unknowns", page=paged(request, reviews.unknowns(layer)))
 
 
 @page(Role.ADJUDICATOR)
@@ -117,7 +115,7 @@ def step_list(request: PageRequest, layer: Layer) -> HttpResponse:
     own = layer.jobs.filter(
         by=request.user, kind__in=[taking.take.name, steps.undo_in_background.name]
     )
-    shown = _page(request, trail.step_ids(layer))
+    shown = paged(request, trail.step_ids(layer))
     job = own.order_by("-id").first() if "following" in request.GET else None
     return _tab(request, "history", page=shown, steps=trail.steps(layer, list(shown)), job=job)
 
@@ -128,14 +126,12 @@ def undo_step(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     if request.method == "POST" and steps.is_large(step):
         return _follow(steps.undo_job(step=step, by=request.user), layer)
     if request.method == "POST":
-        try:
+        with refusals(request):
             result = steps.undo(step=step, by=request.user)
             kept = f" Kept, because later decisions stand there: {result.kept:,}."
             messages.success(
                 request, f"Decisions undone: {result.undone:,}.{kept if result.kept else ''}"
             )
-        except InputError as error:
-            messages.error(request, str(error))
     return go_to("adjudicate-history", layer)
 
 
@@ -163,10 +159,6 @@ def _follow(job: Job, layer: Layer) -> HttpResponse:
     response = go_to("adjudicate-history", layer)
     response["Location"] += "?following"
     return response
-
-
-def _page(request: PageRequest, rows: Any) -> Iterable[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
 def _tab(request: PageRequest, name: str, **context: Any) -> HttpResponse:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django import forms
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
@@ -13,7 +13,7 @@ from annotation.domain.identity import access
 from annotation.domain.setup import starting
 from annotation.models import Layer, Project, Role, Task, User
 from annotation.views.navigation import screens_for
-from annotation.views.pages import PageRequest, go_to, is_fragment, layer_url, page
+from annotation.views.pages import PageRequest, UserRequest, go_to, is_fragment, layer_url, page
 from annotation.views.settings.layers import PlanForm
 
 AT_ONCE = 6  # layers that come with their counts; each of the others asks when it is in view
@@ -49,8 +49,8 @@ def next_step(layer: Layer, user: User, role: Role) -> NextStep:
 
 
 @login_required
-def home(request: HttpRequest) -> HttpResponse:
-    user = access.person(request.user)
+def home(request: UserRequest) -> HttpResponse:
+    user = request.user
     projects = Project.objects.visible_to(user).prefetch_related("layers").order_by("name")
     held = dict(user.memberships.values_list("project", "role"))
     roles = {each.id: Role.ADMIN if user.is_admin else Role(held[each.id]) for each in projects}
@@ -64,7 +64,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-def new_project(request: HttpRequest) -> HttpResponse:
+def new_project(request: UserRequest) -> HttpResponse:
     user, form = access.require_admin(request.user), ProjectPlanForm(request)
     if form.is_valid():
         with form.refusals():
@@ -76,7 +76,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-def project_home(request: HttpRequest, slug: str) -> HttpResponse:
+def project_home(request: UserRequest, slug: str) -> HttpResponse:
     layer = access.project(request.user, slug, Role.ANNOTATOR).layers.first()
     if layer is None:
         raise Http404

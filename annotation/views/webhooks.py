@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from annotation.domain.operating import webhooks
 from annotation.models import Delivery, Layer, Role
+from annotation.views.forms import Form
 from annotation.views.pages import PageRequest, go_to, page
-from annotation.views.settings.tabs import Form, show
+from annotation.views.settings.tabs import show
 
 LATEST = 5  # deliveries that are shown for each
 

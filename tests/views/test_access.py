@@ -1,7 +1,6 @@
 """Every page and call, by every method, as everyone. A new route must be added to a table here."""
 
 import html
-import json
 import re
 from html.parser import HTMLParser
 
@@ -59,13 +58,6 @@ CALLS = {
         retry-job erase-document""",
     "owner": "projects users user reset-link delete-project",
 }
-# For the calls that read their fields before they know which layer to ask about.
-BODIES = {
-    "offer-values": {"quotes": []},
-    "hidden-checks": {"one_in": 2},
-    "proposals": {"above": 0.9, "count": 1},
-}
-QUERIES = {"proposals": "above=0.9", "mistakes": "annotator=a"}
 
 
 @pytest.fixture
@@ -82,10 +74,8 @@ def needed(table, name, method):
 def ask(visitor, user, method, url, name):
     """Whatever the request changes is undone."""
     with transaction.atomic():
-        content = json.dumps(BODIES.get(name, {})) if url.startswith("/api/") else ""
-        answer = visitor.generic(
-            method, f"{url}?{QUERIES.get(name, '')}", content, "application/json"
-        )
+        content = "{}" if url.startswith("/api/") else ""
+        answer = visitor.generic(method, url, content, "application/json")
         transaction.set_rollback(True)
     if user and name == "logout":
         visitor.force_login(user)

@@ -11,10 +11,7 @@ from django.utils import timezone
 from annotation.domain.annotating import batches, rechecks
 from annotation.domain.setup import layer_rules, merging, starting
 from annotation.models import Job, Layer
-from annotation.views.forms import Form as Form
-from annotation.views.forms import refusals as refusals
 from annotation.views.pages import PageRequest
-from annotation.wording import counted as counted
 
 TABS = {
     "settings": "Labels",

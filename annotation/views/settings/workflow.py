@@ -1,7 +1,7 @@
 """The Workflow tab: batches, and the tasks that have stalled in them."""
 
+import msgspec
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -10,13 +10,20 @@ from django.views.decorators.http import require_POST
 from annotation.domain.annotating import batches, stalled
 from annotation.domain.annotating.batches import BatchFields
 from annotation.domain.setup import layers
+from annotation.fields import posted
 from annotation.models import Batch, Layer, Role, Task
-from annotation.views.pages import PageRequest, go_to, page
+from annotation.views.forms import refusals
+from annotation.views.pages import PageRequest, go_to, page, paged
 from annotation.views.settings.batch_forms import BatchForm, PilotForm
-from annotation.views.settings.tabs import counted, refusals, show
+from annotation.views.settings.tabs import show
+from annotation.wording import counted
 
 TAB = "settings-workflow"
 SKIPS_A_PAGE = 25
+
+
+class ChosenSkip(msgspec.Struct):
+    skip: int | None = None  # none for all of them
 
 
 @page(Role.ADMIN)
@@ -33,14 +40,14 @@ def every_batch(request: PageRequest, layer: Layer) -> HttpResponse:
 def stalled_tasks(request: PageRequest, layer: Layer) -> HttpResponse:
     """A fragment, because finding them takes a while in a large layer."""
     if request.method == "POST":
-        skip = request.POST.get("skip", "")
-        ids = [int(skip[:18])] if skip.isdecimal() else None
+        skip = posted(request, ChosenSkip).skip
+        ids = None if skip is None else [skip]
         count = stalled.hand_out_again(layer=layer, ids=ids, by=request.user)
         messages.success(request, f"Gave {counted(count, 'skipped document')} back.")
         return go_to(TAB, layer)
     by_batch = stalled.stuck(layer).values_list("batch", "batch__name")
     stuck = by_batch.annotate(Count("id"), annotated=Count("id", Q(submitted__gt=0)))
-    skips = Paginator(stalled.skipped(layer), SKIPS_A_PAGE).get_page(request.GET.get("page"))
+    skips = paged(request, stalled.skipped(layer), SKIPS_A_PAGE)
     context = {"stuck": stuck.order_by("-batch__priority", "batch"), "skips": skips}
     return render(request, "settings/stalled.html", context)
 
