@@ -14,5 +14,5 @@ def recognises(source: Source) -> Match:
 
 
 def read(source: Source) -> Iterator[Entry]:
-    name = source.inner.removesuffix(".txt")
+    name = source.inner[: -len(".txt")] if source.suffix == ".txt" else source.inner
     yield source.entry(Record(id=name, text=source.text()), 1)

@@ -49,9 +49,12 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
     layout = layout_of(source)
     token, tag = layout.token, layout.tag
     others = [at for at in layout.columns if at not in (token, tag)]
+    notes = [f"Passed over “{shorten(title)}”, above the heading." for title in layout.titles]
 
     def add(draft: Draft, number: int, lines: list[str]) -> None:
         sentence = layout.sentence(number, lines)
+        while notes:
+            draft.findings.notes.append(notes.pop(0))
         if sentence.columns:
             tags = () if tag is None else sentence.columns[tag]
             raw = comment("text", sentence.comments)

@@ -4,32 +4,36 @@ import csv
 import re
 from typing import NamedTuple
 
+from tagging.formats.conll.heading import Heading
 from tagging.schemes import is_entity_tag
 
 _GAP = re.compile(r"[ \t]+")
 # A token and its tag as a spreadsheet saves them: in quotes, or with a comma or semicolon between.
 _SAVED = re.compile(r'(?:"(?:[^"]|"")+"|[^\s"]+?)([,;]|\t(?="))("?)(?:O|[BIESLU]-[^",;\t]+)\2')
-_KEYED = re.compile(r'"?sent[\w #]*"?([,;\t])"?(word|token)s?\b', re.IGNORECASE)
 _SAMPLE = 200  # lines
 
 
 class Dialect(NamedTuple):
     separator: str
     quoted: bool = False  # as in CSV
-    keyed: bool = False  # the heading says that the first column names each token's sentence
 
     def cells(self, line: str) -> list[str]:
         if self.quoted and len(line) < csv.field_size_limit():
-            return [cell.strip() for cell in next(csv.reader([line], delimiter=self.separator))]
+            rows = csv.reader([line], delimiter=self.separator, skipinitialspace=True)
+            return [cell.strip() for cell in next(rows)]
         if self.separator == "\t":
             return [cell.strip(" ") for cell in line.rstrip(" \t").split("\t")]
         return _GAP.split(line.strip(" \t"))
 
+    def is_empty(self, line: str) -> bool:
+        """A spreadsheet saves an empty row as its separators."""
+        return not line.strip(f"{self.separator} ")
 
-def dialect_of(lines: list[str], head: str) -> Dialect:
-    """`lines` are those of the file's `head` that hold a token."""
-    if heading := _KEYED.match(head):
-        return Dialect(heading[1], quoted=heading[1] != "\t", keyed=True)
+
+def dialect_of(lines: list[str], heading: Heading | None) -> Dialect:
+    """Judged from some lines that hold a token."""
+    if heading and heading.separator in ",;":
+        return Dialect(heading.separator, quoted=True)
     sample = lines[:_SAMPLE]
     separators = [found[1] for line in sample if (found := _SAVED.fullmatch(line))]
     if separators and len(separators) * 2 >= len(sample):

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 
 from tagging.errors import InputError, shorten
 from tagging.formats.conll.dialect import dialect_of, recut
+from tagging.formats.conll.heading import heading_of
 from tagging.formats.reading.lines import CHUNK, BadLine, Block, blocks
 from tagging.formats.reading.source import Source
 from tagging.formats.reading.tags import UPOS_TAGS, TagStyle, holds_entities, style_of
@@ -17,8 +18,6 @@ from tagging.schemes import OUTSIDE, is_entity_tag
 DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#( [\w:. -]+ =( |$)|\s*new(doc|par)( |$))")
 _OTHER_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xlsx", ".ann", ".conllu", ".spacy", ".zip")
-_TAG_HEADING = re.compile(r"(ner|pos|bio|iob)?[_ -]?(tags?|labels?)|ner|bio|iob")
-_TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form"}
 _WIDEST = 50  # columns that are looked at
 _SAMPLE = 20_000  # lines
 
@@ -35,24 +34,32 @@ class Layout:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        lines = source.head.split("\n")
+        top = source.head.split("\n")
         if len(source.head) == CHUNK:
-            lines.pop()  # it is cut short
-        lines = lines[:_SAMPLE]
+            top.pop()  # it is cut short
+        heading = heading_of(top)
+        self._skipped = heading.line if heading else 0
+        self.titles = [
+            title for line in top[: self._skipped][:-1] if (title := line.strip("\t,; "))
+        ]
+        lines = top[self._skipped : _SAMPLE]
         plain = _plain(lines)
-        self._dialect = dialect_of(plain, source.head)
-        plain = [line for line in plain if line != self._dialect.separator]
-        rows = list(map(self._dialect.cells, plain))
+        self._dialect = dialect_of(plain, heading)
+        rows = [self._dialect.cells(line) for line in plain if not self._dialect.is_empty(line)]
         widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda width: (widths[width], width > 1), default=0)
         self.regular = widths[self.width] / max(len(rows), 1)  # the share of rows that wide
         self.in_columns = self.regular >= 0.6
-        # The first column may say which sentence a token is in, or which token of it.
-        self._keyed = self.width > 2 and (self._dialect.keyed or _numbers_sentences(lines))
-        self.numbered = self._keyed or (self.width > 2 and _counts_up(rows))
-        self.columns = range(1 if self.numbered else 0, self.width)  # all but that one
-        self._headed = bool(rows) and plain[0] == lines[0] and _is_heading(rows[0], self.numbered)
-        self._sample = [self._rows(block) for _, block in self.blocks(enumerate(lines, 1))]
+        # Its names count only if they stand above their columns.
+        self._heading = heading if heading and heading.width == self.width else None
+        # One column may say which sentence a token is in. Or the first may count the tokens.
+        self._key = self._heading.sentence if self._heading else None
+        if self._key is None and self.width > 2 and _numbers_sentences(lines):
+            self._key = 0
+        self.numbered = self._key == 0 or (self.width > 2 and _counts_up(rows))
+        first = 1 if self.numbered else 0
+        self.columns = [column for column in range(first, self.width) if column != self._key]
+        self._sample = [self._rows(block) for _, block in self.blocks(enumerate(top[:_SAMPLE], 1))]
         self.token, self.entity_columns = self._find_columns()
 
     def _find_columns(self) -> tuple[int, list[int]]:
@@ -66,18 +73,21 @@ class Layout:
         # Some corpora put the tag before the token.
         if len(used) == 2 and tags == used[:1] and OUTSIDE in values[used[0]]:
             used.reverse()
-        token = self._column("token", used[0] if used else 0)
+        token = self._column("token", self._heading.token if self._heading else next(iter(used), 0))
         return token, [column for column in tags if column != token]
 
     def blocks(self, lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
-        lines = islice(lines, 1 if self._headed else 0, None)
-        return blocks(self._parted(lines) if self._keyed else lines, self._dialect.separator)
+        lines = islice(lines, self._skipped, None)
+        if self._dialect.quoted:
+            lines = ((at, "" if self._dialect.is_empty(line) else line) for at, line in lines)
+        return blocks(lines if self._key is None else self._parted(lines, self._key))
 
-    def _parted(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        """With a blank line wherever the first column names another sentence."""
+    def _parted(self, lines: Iterable[tuple[int, str]], column: int) -> Iterator[tuple[int, str]]:
+        """With a blank line wherever the column names another sentence."""
         last = ""
         for number, line in lines:
-            if line.strip() and (key := self._dialect.cells(line)[0]) not in ("", last):
+            key = "".join(self._dialect.cells(line)[column : column + 1])
+            if key not in ("", last):
                 last = key
                 yield number, ""
             yield number, line
@@ -87,6 +97,8 @@ class Layout:
         """Of several columns of entity tags, numbered files have the main one first."""
         if self.entity_columns:
             return self._column("tag", self.entity_columns[0 if self.numbered else -1])
+        if self._heading and self._heading.tag is not None:
+            return self._column("tag", self._heading.tag)
         if "tag" in self._source.picked or self.width == self.token + 2:
             return self._column("tag", self.token + 1)
         if self.width <= self.token + 1:
@@ -215,12 +227,3 @@ def _numbers_sentences(lines: list[str]) -> bool:
         return False
     numbers = [int(first) for first in firsts if first]
     return numbers == sorted(numbers) and any(a and a == b for a, b in pairwise(firsts))
-
-
-def _is_heading(row: list[str], numbered: bool) -> bool:
-    names = [cell.lower() for cell in row]
-    return (
-        not _TOKEN_HEADINGS.isdisjoint(names[: 2 if numbered else 1])
-        and row[-1] != "O"
-        and any(map(_TAG_HEADING.fullmatch, names))
-    )

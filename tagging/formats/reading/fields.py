@@ -24,6 +24,8 @@ def native_record(item: dict[str, Any], picked: Mapping[str, str], findings: Fin
     """`picked` has the keys that the user chose for some roles."""
     fields = _fields(item, roles_among(item, picked))
     if not isinstance(text := fields.get("text"), str):
+        if "text" in item:
+            raise InputError("The record needs a string under “text”, not null or anything else.")
         keys = shorten(", ".join(item), 100) or "none"
         raise InputError(f"The record needs a string under “text”. Its keys are: {keys}.")
     _credit_annotators(fields)

@@ -34,12 +34,11 @@ def numbered(file: TextIO) -> Iterator[tuple[int, str]]:
         number += 1
 
 
-def blocks(lines: Iterable[tuple[int, str]], empty_row: str = "") -> Iterator[Block]:
-    """A spreadsheet saves a blank line as `empty_row`."""
+def blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
     block: list[str] = []
     number = 0
     for number, line in lines:
-        if line.strip() and line != empty_row:
+        if line.strip():
             block.append(line)
             if len(block) > limits.SPANS:
                 raise BadLine(

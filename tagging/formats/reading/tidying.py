@@ -1,6 +1,7 @@
 """The small changes that a record gets on its way in. Each that could matter leaves a note."""
 
 from typing import Any
+from unicodedata import combining
 
 from msgspec.structs import replace
 
@@ -62,7 +63,18 @@ def tidy_spans(text: str, spans: list[Span], notes: list[str], whose: str = "") 
             notes.append(f"{whose}Kept {trimmed.describe(text)} once: it is repeated.")
         else:
             kept[trimmed.bare()] = trimmed
+    if not text.isascii():
+        notes += [
+            f"{whose}Check {span.describe(text)}: it parts a letter from its accent. Was the text "
+            "normalized after it was marked?"
+            for span in kept
+            if _parts_an_accent(text, span.start) or _parts_an_accent(text, span.end)
+        ]
     return sorted(kept.values())
+
+
+def _parts_an_accent(text: str, at: int) -> bool:
+    return 0 < at < len(text) and combining(text[at]) > 0 and text[at - 1].isalpha()
 
 
 def _with_clean_tokens(record: Record, notes: list[str]) -> Record:

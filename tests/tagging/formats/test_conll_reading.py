@@ -99,6 +99,17 @@ def test_tokens_and_tags_saved_by_a_spreadsheet(file):
     assert (first.text, quotes(second)) == ('" #1 ,', [("1,200", "SUM")])
 
 
+def test_a_heading_names_the_columns_and_its_titles_are_reported(file):
+    [entry], [] = read_all(file("Names\t\n\t\nTag\tToken\nO\t#1\nB-LOC\tOslo\n", "a.tsv"))
+    assert (entry.record.text, quotes(entry.record)) == ("#1 Oslo", [("Oslo", "LOC")])
+    assert entry.notes == ["Passed over “Names”, above the heading."]
+
+
+def test_a_heading_says_which_column_has_plain_tags(file):
+    [record] = records_in(file("tag\tword\tlemma\nVERB\tran\trun\n"))
+    assert (quotes(record), record.token_tags) == ([("ran", "VERB")], True)
+
+
 def test_a_sentence_without_end_is_refused_at_the_limit(file, monkeypatch):
     monkeypatch.setattr(limits, "SPANS", 10)
     [], [rejection] = read_all(file("a O\n" * 20))
@@ -234,10 +245,12 @@ def test_a_file_without_two_columns_of_tags_has_no_pairs(file, content):
         ),
         ("a.csv", "sentence_id;words;labels\n0;in;O\n0;Oslo;B-X\n1;Bo;B-X\n1;,;O\n"),
         ("a.tsv", "sentence\tword\ttag\n7\tin\tO\n7\tOslo\tB-X\n8\tBo\tB-X\n8\t,\tO\n"),
+        ("a.csv", 'tag,word,sentence_id\nO,in,1\nB-X,Oslo,1\nB-X,Bo,2\nO,",",2\n,,\n'),
+        ("a.csv", 'sep=,\nsentence, word, tag\n1, in, O\n1, Oslo, B-X\n2, Bo, B-X\n2, ",", O\n'),
         ("a.tsv", "1\tin\tO\n1\tOslo\tB-X\n2\tBo\tB-X\n2\t,\tO\n"),
     ],
 )
-def test_a_first_column_may_say_which_sentence_a_token_is_in(tmp_path, name, content):
+def test_a_column_may_say_which_sentence_a_token_is_in(tmp_path, name, content):
     found = records_in(saved(tmp_path / name, content))
     assert [(each.text, quotes(each)) for each in found] == [
         ("in Oslo", [("Oslo", "X")]),

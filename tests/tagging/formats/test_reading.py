@@ -136,6 +136,16 @@ def test_supplied_tokens_lose_their_whitespace_and_never_lose_a_word(tmp_path, t
     assert (entry.record.tokens, len(entry.notes)) == (expected, 1)
 
 
+def test_a_span_that_parts_a_letter_from_its_accent_is_pointed_out(tmp_path):
+    for end, noted in ((8, True), (9, False)):
+        [entry], _ = one(tmp_path, {"text": "in Malmo\u0308", "spans": [span(3, end)]})
+        assert ("from its accent" in str(entry.notes)) is noted
+
+
+def test_a_text_file_is_known_by_its_name_however_the_extension_is_cased(tmp_path):
+    assert records_in(saved(tmp_path / "NOTE.TXT", "Oslo waits"))[0].id == "NOTE"
+
+
 def test_splits_and_times_get_one_spelling(tmp_path):
     [entry], _ = one(tmp_path, {"split": " Validation", "time": "03/04/2026"}, day_first=True)
     assert (entry.record.split, entry.record.time) == ("dev", "2026-04-03")
