@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.models import Action, Layer, Project, User
+from annotation.models import Action, Layer, Project, User, prepared
 
 # A draft changes nothing that anyone else sees, so it wakes no routine.
 PRIVATE = "draft:"
@@ -21,8 +21,8 @@ def log(
 ) -> Action:
     """Record what happened. An action that names a layer makes that layer's routines due."""
     project_id = layer.project_id if layer else project.id if project else None
-    return Action.objects.create(
-        verb=verb, by=by, project_id=project_id, layer=layer, task_id=task_id, data=data
+    return prepared.create(
+        Action(verb=verb, by=by, project_id=project_id, layer=layer, task_id=task_id, data=data)
     )
 
 

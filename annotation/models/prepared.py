@@ -4,7 +4,7 @@ Django takes longer to build a small query than the database takes to plan and r
 function that is decorated here is called just once, with stand-ins for its arguments, and its SQL
 is kept. It may only pass them on to the ORM, or ask if one is None, and must not read the clock.
 
-An argument is a plain value, a model object for its id, or a collection of one of these. Longer
+An argument is a plain value, a model object for its id, or a collection of these for `__in`. Long
 collections go through the ORM as ever, since its cost is then shared among many rows.
 """
 
@@ -12,18 +12,20 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from itertools import cycle, islice
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-from django.db import connection
+from django.db import connection, connections
 from django.db.models import Expression, Model, QuerySet, Value
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 
 P = ParamSpec("P")
+M = TypeVar("M", bound=Model)
 Row = TypeVar("Row")
 Update = tuple[QuerySet[Any], Mapping[str, Any]]  # the rows, and what their columns become
 
-_MANY = object()
+FEW = 32  # a collection of up to so many is padded to it, so that one statement serves them all
 
 
 def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -36,6 +38,29 @@ def update(build: Callable[P, Update]) -> Callable[P, int]:
     return _compiled_once(build, _Update, lambda change: change[0].update(**change[1]))
 
 
+def create(new: M) -> M:
+    """Insert an object, and give it its id."""
+    fields = [field for field in new._meta.concrete_fields if not field.primary_key]
+    database = connections["default"]
+    columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
+    slots = ", ".join(["%s"] * len(fields))
+    sql = f"INSERT INTO {new._meta.db_table} ({columns}) VALUES ({slots})"
+    params = [field.get_db_prep_save(getattr(new, field.attname), database) for field in fields]
+    returning = " RETURNING id" if database.vendor == "postgresql" else ""
+    with _execute(sql + returning, params) as cursor:
+        new.pk = cursor.fetchone()[0] if returning else cursor.lastrowid
+    new._state.adding, new._state.db = False, database.alias
+    return new
+
+
+def _execute(sql: str, params: Sequence[Any]) -> Any:
+    database: Any = connections["default"]  # each use of `connection` would look it up anew
+    cursor = database.cursor_for(sql) if database.vendor == "postgresql" else database.cursor()
+    adapt = database.ops.adapt_datetimefield_value
+    cursor.execute(sql, [adapt(each) if isinstance(each, datetime) else each for each in params])
+    return cursor
+
+
 def _compiled_once(
     build: Callable[..., Any], kind: Callable[[Any], Any], plainly: Callable[[Any], Any]
 ) -> Callable[..., Any]:
@@ -44,7 +69,7 @@ def _compiled_once(
     @wraps(build)
     def run(*given: Any, **named: Any) -> Any:
         values = [_plain(each) for each in (*given, *named.values())]
-        if _MANY in values:
+        if [] in values:
             return plainly(build(*given, **named))
         shape = (*named, *map(type, values))
         if shape not in statements:
@@ -57,43 +82,44 @@ def _compiled_once(
 
 
 def _plain(value: Any) -> Any:
+    """A collection becomes its only value, a padded list, or else an empty one."""
     if value is None or isinstance(value, int | str | float | datetime):
         return value
     if isinstance(value, Model):
         return value.pk
     assert isinstance(value, Collection)
-    return _plain(*value) if len(value) == 1 else _MANY
+    if len(value) == 1:
+        return _plain(*value)
+    return [*islice(cycle(map(_plain, value)), FEW)] if len(value) <= FEW else []
+
+
+class _Place(NamedTuple):
+    argument: int
+    item: int | None  # of a padded list
 
 
 class _Slot(Expression):
-    def __init__(self, position: int, example: object) -> None:
-        super().__init__(Value(example).output_field)
-        self.position = position
+    def __init__(self, argument: int, example: object) -> None:
+        items = range(FEW) if isinstance(example, list) else [None]
+        super().__init__(Value(example[0] if isinstance(example, list) else example).output_field)
+        self.places = [_Place(argument, item) for item in items]
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
-        return "%s", [self]
+        return ", ".join(["%s"] * len(self.places)), self.places
 
 
 class _Statement:
     def __init__(self, compiler: Any) -> None:
         sql, params = compiler.as_sql()
-        self._positions = [each.position for each in params if isinstance(each, _Slot)]
+        self._places = [each for each in params if isinstance(each, _Place)]
         # Constants are written out, so that a plan which is kept can use a partial index.
         quote = connection.schema_editor().quote_value
-        texts = ("%s" if isinstance(p, _Slot) else quote(p).replace("%", "%%") for p in params)
+        texts = ("%s" if isinstance(p, _Place) else quote(p).replace("%", "%%") for p in params)
         self._sql = re.sub("%[%s]", lambda mark: "%%" if mark[0] == "%%" else next(texts), sql)
 
     def _execute(self, values: Sequence[Any]) -> Any:
-        adapt = connection.ops.adapt_datetimefield_value
-        params = [values[at] for at in self._positions]
-        cursor = connection.cursor()
-        if connection.vendor == "postgresql":  # which keeps a plan only if it binds the values
-            from django.db.backends.postgresql.base import ServerBindingCursor
-
-            binding: Any = ServerBindingCursor
-            cursor.cursor = binding(connection.connection)
-        cursor.execute(self._sql, [adapt(p) if isinstance(p, datetime) else p for p in params])
-        return cursor
+        params = [values[at] if item is None else values[at][item] for at, item in self._places]
+        return _execute(self._sql, params)
 
 
 class _Select(_Statement):
@@ -116,7 +142,7 @@ class _Select(_Statement):
 
     def _object(self, row: Sequence[Any]) -> Any:
         assert self._model
-        made = self._model.from_db(connection.alias, self._names, row[: len(self._names)])
+        made = self._model.from_db("default", self._names, row[: len(self._names)])
         for related in self._related:
             related.populate(row, made)
         return made

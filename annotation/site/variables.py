@@ -25,7 +25,7 @@ def read(name: str) -> str:
 
 def database(url: str) -> dj_database_url.DBConfig:
     try:
-        return dj_database_url.parse(url)
+        return dj_database_url.parse(url, engine="annotation.site.postgresql")
     except ValueError:
         raise InputError(
             "GOLDSPAN_DATABASE_URL cannot be used. Percent-encode any / # ? [ or ] in its password."

@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F, Q
 from django.utils import timezone
 
-from annotation.models import Document, Task, User, prepared
+from annotation.models import Action, Document, Task, User, prepared
 from tests.building import add
 
 pytestmark = pytest.mark.django_db
@@ -45,13 +45,19 @@ def test_texts_stay_texts_as_arguments_and_as_constants(layer, constant):
 
 
 def test_a_collection_may_have_any_length(layer):
-    add(layer, "one", "two", "three")
+    add(layer, *map(str, range(prepared.FEW + 1)))
     ids = list(layer.tasks.order_by("id").values_list("id", flat=True))
     fetch = prepared.select(
         lambda among: Task.objects.filter(id__in=among).order_by("id").values_list("id")
     )
-    for among in ([], ids[:1], {ids[1]}, {ids[2]: None}, ids):
+    for among in ([], ids[:1], {ids[1]}, {ids[2]: None}, ids[:2], ids[3:9], ids[1:], ids):
         assert fetch(among) == [(pk,) for pk in among]
+
+
+def test_a_created_object_is_as_the_orm_reads_it(layer):
+    for data in ({}, {"texts": AWKWARD}):
+        made = prepared.create(Action(verb="%s", layer=layer, data=data))
+        assert columns(made) == columns(Action.objects.get(id=made.id))
 
 
 def test_an_update_takes_times_nones_and_expressions():

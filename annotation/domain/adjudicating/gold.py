@@ -47,12 +47,15 @@ def of_tasks(layer: Layer, task_ids: Collection[int]) -> dict[int, dict[Span, Ba
 
 def near(layer: Layer, places: Iterable[tuple[int, Ranged]]) -> dict[int, dict[Span, Basis]]:
     """As `of_tasks`, but of a long task little more than what overlaps its places."""
-    task_ids, wanted = set(), Q(start__lt=evidence.SHORT)
+    task_ids, further = set(), Q()
     for pk, place in places:
         task_ids.add(pk)
         if place.end > evidence.SHORT:
-            wanted |= Q(task_id=pk, start__lt=place.end, end__gt=place.start)
-    return _by_task(layer, _rows(task_ids).filter(wanted))
+            further |= Q(task_id=pk, start__lt=place.end, end__gt=place.start)
+    rows = _between(task_ids, 0, evidence.SHORT)
+    if further:
+        rows += _rows(task_ids).filter(further, start__gte=evidence.SHORT)
+    return _by_task(layer, rows)
 
 
 def _rows(task_ids: Collection[int]) -> QuerySet[GoldSpan, Any]:

@@ -206,8 +206,8 @@ def _claim(layer: Layer, task_id: int, user: User) -> Annotation | None:
                 return None
             _take_place(task_id, pin)
             task.layer = layer
-            return Annotation.objects.create(
-                task=task, annotator=user, version=layer.version, leased_until=lease_end()
-            )
+            draft = Annotation(task=task, annotator=user, leased_until=lease_end())
+            draft.version = layer.version
+            return prepared.create(draft)
     except IntegrityError:  # the same person's other tab has just taken it
         return None

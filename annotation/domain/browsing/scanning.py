@@ -38,7 +38,7 @@ def stretches(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Stretc
     ((first, last),) = _ends(layer.id)
     before, last = (first or 1) - 1, last or 0
     after = max(after, before)
-    for size in strides(FIRST_STRIDE, LONGEST_STRIDE):
+    for size in strides(LONGEST_STRIDE if filters == Filters() else FIRST_STRIDE, LONGEST_STRIDE):
         reached = min(after + size, last)
         tasks = tasks_for(layer, filters, between=(after + 1, reached)).order_by("document_id")
         yield Stretch(

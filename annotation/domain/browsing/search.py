@@ -2,24 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
-from django.db.models import F, Min
+from django.db.models import Min, QuerySet
 from django.db.models.functions import Substr
 
 from annotation.domain.adjudicating import gold
 from annotation.domain.browsing import scanning
 from annotation.domain.browsing.filters import Filters, gold_for
 from annotation.domain.browsing.phrases import Phrase
-from annotation.models import Annotation, Layer, Task
+from annotation.models import Annotation, Layer, Task, prepared
 from tagging.spans import Range, Span
 
 EXCERPT_LENGTH = 260
 LEAD = 70  # characters before the match
-_COLUMNS = (
-    *("id", "text", "state", "flagged", "open_conflicts", "batch__name"),
-    *("document__external_id", "document__split", "document__group"),
-)
 
 
 class Found(msgspec.Struct):
@@ -53,12 +50,11 @@ def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
     rows: list[tuple[int, int]] = []
     count = 0
     for stretch in scanning.stretches(layer, filters, after):
+        passed = stretch.tasks.values_list("id", "document_id")
         if len(rows) < size:
-            passed = list(stretch.tasks.values_list("id", "document_id"))
-            rows += passed[: size - len(rows)]
-            count += len(passed)
-        else:
-            count += stretch.tasks.count()
+            # A search is read whole, since counting it afterwards would read each text again.
+            rows += (list(passed) if filters != Filters() else passed)[: size - len(rows)]
+        count += passed.count()
         if deadline.passed:
             break
     ids = [pk for pk, _ in rows]
@@ -71,35 +67,47 @@ def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
 
 def rows(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> list[DocumentRow]:
     searched = filters.q or filters.about_spans
-    text = F("document__text") if searched else Substr("document__text", 1, EXCERPT_LENGTH + 1)
-    tasks = Task.objects.filter(id__in=task_ids).order_by("document_id").annotate(text=text)
+    tasks = _listed(task_ids, None if searched else EXCERPT_LENGTH + 1)
     first_spans, annotators = _first_spans(layer, filters, task_ids), _annotators(task_ids)
     pattern = Phrase(sought).pattern if (sought := filters.q or filters.span) else None
     found = []
-    for task in tasks.values_list(*_COLUMNS, named=True):
-        first = first_spans.get(task.id, 0)
-        match = pattern.search(task.text, 0 if filters.q else first) if pattern else None
-        start, end = _excerpt(task.text, Range(*match.span()) if match else Range(first, first))
+    for pk, text, name, state, split, group, batch, flagged, conflicts in tasks:
+        first = first_spans.get(pk, 0)
+        match = pattern.search(text, 0 if filters.q else first) if pattern else None
+        start, end = _excerpt(text, Range(*match.span()) if match else Range(first, first))
         found.append(
             DocumentRow(
-                task=task.id,
-                id=task.document__external_id,
-                state=task.state,
-                split=task.document__split,
-                group=task.document__group,
-                batch=task.batch__name,
-                flagged=task.flagged,
-                conflicts=task.open_conflicts,
-                annotators=annotators[task.id],
-                excerpt=task.text[start:end],
+                task=pk,
+                id=name,
+                state=state,
+                split=split,
+                group=group,
+                batch=batch,
+                flagged=flagged,
+                conflicts=conflicts,
+                annotators=annotators[pk],
+                excerpt=text[start:end],
                 start=start,
-                more=end < len(task.text),
+                more=end < len(text),
                 hit=match.span() if match else None,
                 spans=[],
             )
         )
     _add_gold(layer, found)
     return found
+
+
+@prepared.select
+def _listed(task_ids: Sequence[int], length: int | None) -> QuerySet[Task, Any]:
+    """The tasks, each with so much of its text."""
+    return (
+        Task.objects.filter(id__in=task_ids)
+        .order_by("document_id")
+        .values_list(
+            *("id", Substr("document__text", 1, length), "document__external_id", "state"),
+            *("document__split", "document__group", "batch__name", "flagged", "open_conflicts"),
+        )
+    )
 
 
 def _excerpt(text: str, place: Range) -> Range:
@@ -124,10 +132,15 @@ def _first_spans(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> dic
 
 def _annotators(task_ids: Sequence[int]) -> dict[int, list[str]]:
     names = defaultdict(list)
-    work = Annotation.objects.counted().filter(task_id__in=task_ids)
-    for pk, name in work.order_by("id").values_list("task_id", "annotator__username"):
+    for pk, name in _work(task_ids):
         names[pk].append(name)
     return names
+
+
+@prepared.select
+def _work(task_ids: Sequence[int]) -> QuerySet[Annotation, Any]:
+    work = Annotation.objects.counted().filter(task_id__in=task_ids)
+    return work.order_by("id").values_list("task_id", "annotator__username")
 
 
 def _add_gold(layer: Layer, found: Sequence[DocumentRow]) -> None:
