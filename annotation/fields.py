@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from django.http import HttpRequest
 
-from tagging import limits
+from tagging import storable
 from tagging.errors import InputError
 
 T = TypeVar("T")
@@ -15,7 +15,6 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 LARGEST_NUMBER = 2**63 - 1  # that the databases hold
 NUL_REFUSED = "The request holds a NUL character, which cannot be stored."
-TOO_DEEP = f"The JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels."
 
 
 def query(request: HttpRequest, shape: type[T]) -> T:
@@ -59,16 +58,7 @@ def narrowed(wide: msgspec.Struct, shape: type[S]) -> S:
 
 def check_sizes(data: Any) -> None:
     """Refuse what is too deep to handle, and a number that would fail in a query."""
-    level = [[data]]
-    for _ in range(limits.JSON_DEPTH + 1):
-        deeper: list[Any] = []
-        for each in level:
-            for child in each.values() if isinstance(each, dict) else each:
-                if isinstance(child, int):
-                    if abs(child) > LARGEST_NUMBER:
-                        raise InputError(f"A number is past the limit of {LARGEST_NUMBER:,}.")
-                elif isinstance(child, (dict, list, tuple)) and child:
-                    deeper.append(child)
-        if not (level := deeper):
-            return
-    raise InputError(TOO_DEEP)
+    for values in storable.levels(data):
+        for value in values:
+            if isinstance(value, int) and abs(value) > LARGEST_NUMBER:
+                raise InputError(f"A number is past the limit of {LARGEST_NUMBER:,}.")

@@ -1,6 +1,5 @@
 """JSON in and out. Bodies are msgspec Structs: serializers are too slow for thousands of spans."""
 
-import re
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -10,11 +9,10 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from annotation.fields import NUL_REFUSED, TOO_DEEP, check_sizes, convert, posted
+from annotation.fields import NUL_REFUSED, check_sizes, convert, posted
+from tagging import storable
 
 T = TypeVar("T")
-
-_NUL = re.compile(rb"(?<!\\)(\\\\)*\\u0000")
 
 
 class Parser(BaseParser):
@@ -22,12 +20,12 @@ class Parser(BaseParser):
 
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
         content = parser_context["request"].body  # unlike the stream, held to the size limit
-        if _NUL.search(content):
+        if storable.holds_nul(content):
             raise ParseError(NUL_REFUSED)
         try:
             data = msgspec.json.decode(content)
         except RecursionError:
-            raise ParseError(TOO_DEEP) from None
+            raise ParseError(storable.TOO_DEEP) from None
         except (msgspec.DecodeError, UnicodeError) as error:
             raise ParseError(f"The body is not JSON that can be read: {error}") from None
         check_sizes(data)
