@@ -15,6 +15,12 @@ def own_home(settings, tmp_path_factory):
     settings.HOME = tmp_path_factory.mktemp("home")
 
 
+@pytest.fixture(autouse=True)
+def no_hurry(monkeypatch):
+    """How far a search comes in one request must not depend on the machine."""
+    monkeypatch.setattr("annotation.domain.browsing.scanning.REQUEST_SECONDS", 60)
+
+
 @pytest.fixture
 def layer(db):
     """An empty flat span layer in the project "notes", with PER, LOC and ORG, for two people."""

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db import connection
 from django.test import Client
 
-from annotation.domain.browsing import concordance, scanning
+from annotation.domain.browsing import concordance
 from annotation.views import home
 from tests.growing import grow
 from tests.routes import filled, routes
@@ -61,7 +61,6 @@ def rows_by_table():
 
 
 def test_no_page_or_call_repeats_a_query_for_each_row(db, monkeypatch):
-    monkeypatch.setattr(scanning, "REQUEST_SECONDS", 60)
     monkeypatch.setattr(concordance, "FIRST_LOAD", concordance.LARGEST_LOAD)
     monkeypatch.setattr(home, "AT_ONCE", 0)  # those few have queries of their own
     scene = make_scene()
