@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from tagging.overlap_index import OverlapIndex
 from tagging.records import Ruling
-from tagging.spans import Ranged, Span, clusters, hull
+from tagging.spans import Ranged, Span, clusters, hull, lies_in
 
 
 class Basis(StrEnum):
@@ -121,7 +121,7 @@ def rule_all(changes: Sequence[Change], outcome: Outcome, *, overlap: bool) -> l
         for new in () if overlap else answer:
             weighed.update(standing.intersection(possible.at(new)))
             for dispute in disputes.at(new):
-                if new.start <= dispute.start and dispute.end <= new.end:
+                if lies_in(dispute, new):
                     weighed.update(dispute.spans)
         spared = standing.intersection(possible.at(reach)) - weighed
         rulings.append(Ruling(*reach, answer, sorted(weighed), sorted(spared)))

@@ -91,6 +91,10 @@ def overlaps(a: Ranged, b: Ranged) -> bool:
     return a.start < b.end and b.start < a.end
 
 
+def lies_in(inner: Ranged, outer: Ranged) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
 def hull(ranges: Sequence[Ranged]) -> Range:
     return Range(min(each.start for each in ranges), max(each.end for each in ranges))
 

@@ -64,9 +64,8 @@ def load(layer: Layer, task_ids: Collection[int], parts: Part = Part.TOKENS) -> 
         layer.forget_labels()
         tasks = Task.objects.filter(id__in=task_ids).order_by("document_id")
         rows = list(tasks.values_list(*_COLUMNS, named=True))
-        settled = gold.of_tasks(
-            layer, [r.id for r in rows if r.imported or r.state == Task.State.DONE]
-        )
+        with_gold = [row.id for row in rows if row.imported or row.state == Task.State.DONE]
+        settled = gold.of_tasks(layer, with_gold)
         # Which labels gold from annotators speaks of is written on their annotations.
         annotated = [row.id for row in rows if Part.WORK in parts or not row.imported]
         work = work_on(layer, annotated, with_spans=Part.WORK in parts)

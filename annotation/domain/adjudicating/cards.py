@@ -108,10 +108,20 @@ def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
         offered = {span for reading in question.readings for span in reading.spans}
         cards.append(
             Card(
-                *(question.id, question.task_id),
-                *(document.external_id, document.group, document.time or None),
-                *(question.start, question.end, question.kind, question.signature, question.url),
-                *(question.later, question.note, question.confidence, question.alike),
+                id=question.id,
+                task=question.task_id,
+                document=document.external_id,
+                group=document.group,
+                time=document.time or None,
+                start=question.start,
+                end=question.end,
+                kind=question.kind,
+                signature=question.signature,
+                url=question.url,
+                later=question.later,
+                note=question.note,
+                confidence=question.confidence,
+                alike=question.alike,
                 context=there.context(question, without=offered),
                 choices=_choices(question, there, names),
                 flags=[(each.annotator, each.note) for each in there.remarks if each.note],
@@ -143,8 +153,10 @@ def _choices(question: Question, there: Surroundings, names: dict[str, str]) -> 
         for span in each.commented
         if overlaps(span, question)
     ]
+    if is_new:
+        readings.insert(0, Reading(proposal, ()))
     choices = []
-    for at, reading in enumerate([Reading(proposal, ())] * is_new + readings):
+    for at, reading in enumerate(readings):
         who = [names[pk] for pk in reading.by]
         choices.append(
             Choice(

@@ -111,13 +111,12 @@ def undo(*, step: Action, by: User | None, progress: jobs.Progress | None = None
         with transaction.atomic():
             evidence.lock(ids)
             free, kept = _free_to_undo(step, ids)
-            bulk.update(
-                Decision, {row.id: {"undone": True} for rows in free.values() for row in rows}
-            )
+            undone = {row.id: {"undone": True} for rows in free.values() for row in rows}
+            bulk.update(Decision, undone)
             if free:
                 gold.refresh(layer, free, changed=free)
                 log("step:undone", by=by, layer=layer, task_id=step.task_id, step=step.id)
-        result.undone += sum(map(len, free.values()))
+        result.undone += len(undone)
         result.kept += kept
     if result.kept and not result.undone:
         raise Clash("A later decision stands in the same place. Undo that one first.")

@@ -14,7 +14,7 @@ from annotation.domain import records
 from annotation.domain.adjudicating import gold
 from annotation.domain.text import segments
 from annotation.models import Annotation, Document, Layer
-from tagging.spans import Offsets, Range, Ranged, Span, hull, overlaps
+from tagging.spans import Offsets, Range, Ranged, Span, hull, lies_in, overlaps
 from tagging.text.segmentation import Segments
 
 AROUND = 150  # characters of context on either side, widened to whole tokens and spans
@@ -57,8 +57,8 @@ class Surroundings:
             text=text[window.start : window.end],
             goes_on=window.end < len(text.rstrip()),
             sentence=(max(sentence.start, window.start), min(sentence.end, window.end)),
-            tokens=[each for each in _at(tokens, window) if hull([each, window]) == window],
-            gold=[span for span in beside if hull([span, window]) == window],
+            tokens=[each for each in _at(tokens, window) if lies_in(each, window)],
+            gold=[span for span in beside if lies_in(span, window)],
         )
 
 

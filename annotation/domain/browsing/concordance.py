@@ -13,7 +13,7 @@ from annotation.domain.browsing.filters import Filters, Words
 from annotation.domain.browsing.phrases import Phrase
 from annotation.models import Conflict, Job, Layer, Task
 from tagging.overlap_index import OverlapIndex
-from tagging.spans import Range, Span
+from tagging.spans import Range, Span, lies_in
 
 CONTEXT = 90  # characters on either side
 FIRST_LOAD, LARGEST_LOAD = 2, 500  # documents
@@ -88,7 +88,8 @@ def page(
     if not asked.q:
         return Lines()
     deadline, finder, found = deadline or scanning.Deadline(), Finder(asked), Lines()
-    document, offset = (int(part or 0) for part in after.partition(".")[::2])
+    row, _, character = after.partition(".")
+    document, offset = int(row), int(character or 0)
     readings: Counter[str] = Counter()
     for load in loads(layer, asked, after=document - 1):
         for text in load.texts:
@@ -146,14 +147,17 @@ def loads(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Load]:
     """The documents that pass, a few at a time. The last load has the share 1."""
     strides, behind = scanning.strides(FIRST_LOAD, LARGEST_LOAD), 0.0
     for stretch in scanning.stretches(layer, filters, after):
-        ids, done = list(stretch.tasks.values_list("id", flat=True)), 0
+        ids = list(stretch.tasks.values_list("id", flat=True))
+        texts: list[Text] = []
+        done = 0
         while done < len(ids):
-            texts = _texts(layer, ids[done : done + (size := next(strides))])
+            size = next(strides)
+            texts = _texts(layer, ids[done : done + size])
             done += size
             if done < len(ids):
                 share = behind + (stretch.share - behind) * done / len(ids)
                 yield Load(texts, texts[-1].document, share)
-        yield Load(texts if ids else [], stretch.reached, stretch.share)
+        yield Load(texts, stretch.reached, stretch.share)
         behind = stretch.share
 
 
@@ -172,7 +176,7 @@ def _texts(layer: Layer, task_ids: Sequence[int]) -> list[Text]:
 
 def _reading(place: Range, spans: Sequence[Span]) -> str:
     """Of nested spans, the one nearest to the phrase's own length speaks for it."""
-    around = [span for span in spans if span.start <= place.start and place.end <= span.end]
+    around = [span for span in spans if lies_in(place, span)]
     if around:
         nearest = min(around, key=lambda span: span.end - span.start)
         fit = "exact" if (nearest.start, nearest.end) == place else "within"

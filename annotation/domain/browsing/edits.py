@@ -12,7 +12,7 @@ from annotation.models import Layer, Task
 from tagging.errors import InputError
 from tagging.gold import Change
 from tagging.overlap_index import OverlapIndex
-from tagging.spans import Range, Span, trim
+from tagging.spans import Range, Span, lies_in, trim
 
 Verb = Literal["relabel", "trim", "remove", "mark"]
 
@@ -123,11 +123,7 @@ class Editor:
         new = self._relabelled(same[0]) if same else Span(*place, self._to)
         if self._layer.overlap:
             return Change(same[:1], [new])
-        return Change([span for span in found.spans if _lies_in(span, place)], [new])
-
-
-def _lies_in(span: Span, place: Range) -> bool:
-    return place.start <= span.start and span.end <= place.end
+        return Change([span for span in found.spans if lies_in(span, place)], [new])
 
 
 def _widened(text: str, span: Span) -> Range:

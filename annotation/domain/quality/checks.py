@@ -93,15 +93,12 @@ def restock(job: Job, progress: jobs.Progress) -> jobs.Result:
     for user in members.with_access(layer.project):
         batches = list(layer.batches.filter(Q(people=None) | Q(people=user)))
         for kind in kinds:
-            if (
-                lacking := STOCK - _fit_for(user, batches, reserved(layer)).filter(kind).count()
-            ) > 0:
+            lacking = STOCK - _fit_for(user, batches, reserved(layer)).filter(kind).count()
+            if lacking > 0:
                 found = _fit_for(user, batches, layer.tasks.filter(kind, gold_use=None))
-                ids = found.order_by(*undated, unlearned, "?").values_list("id", flat=True)[
-                    :lacking
-                ]
-                added += len(put_to(GoldUse.Use.CHECK, layer, list(ids)))
-        progress(0)
+                ids = found.order_by(*undated, unlearned, "?").values_list("id", flat=True)
+                added += len(put_to(GoldUse.Use.CHECK, layer, list(ids[:lacking])))
+        progress(0)  # only so that it can be cancelled
     if added:
         log("checks:reserved", by=None, layer=layer, count=added)
     return {"added": added}
@@ -167,6 +164,7 @@ def last_turn(layer: Layer, user: User, batches: Sequence[Batch], *, turn: int, 
     """The person's turn once they have had `free` more tasks, and the checks among them."""
     if not (layer.check_one_in and free and _fit_for(user, batches, reserved(layer)).exists()):
         return turn + free
+    # A block of turns holds one check, so it holds one task fewer than it has turns.
     block, place = divmod(turn, layer.check_one_in)
     had = turn - block - (_place(layer, user, block) < place)
     block, place = divmod(had + free - 1, layer.check_one_in - 1)

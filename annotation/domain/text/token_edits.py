@@ -28,6 +28,7 @@ class TokenEdit(msgspec.Struct, frozen=True):
 
 
 def segments_of(document: Document) -> Segments:
+    """Under the project's present version, whichever its tasks keep."""
     source = segments.Source(document.text, document.supplied)
     return segments.of_documents(document.project.tokenization, {document.id: source})[document.id]
 
