@@ -58,9 +58,8 @@ def decide(
 
     changes = defaultdict(list, {task.id: [Change(offered, answer, conflict)]})
     known[task.id].check_neighbours(layer, changes[task.id][0])
-    for other in others.filter(task__in=known, signature=conflict.signature).select_related(
-        "task__document"
-    ):
+    same = others.filter(task__in=known, signature=conflict.signature)
+    for other in same.prefetch_related("task__document"):  # a long text is read once for all
         other.task.layer = layer
         rivals = conflicts.spans_of(other, layer.label_set)
         if change := same_answer(answer, conflict, other, rivals, known[other.task_id]):

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Length
 
 from annotation.domain import records
 from annotation.domain.quality import agreement
@@ -24,6 +25,7 @@ PAGE = 25  # examples
 SIFTED = 10_000  # tasks that the database sifts for one page
 READ = 300  # tasks that are read for one page, at most
 AT_ONCE = 50
+EFFORT = 4_000_000  # after which a page reads no more: characters, times annotators squared
 AROUND = 100  # characters of context
 
 # A document's row id, and how many of its examples have been given.
@@ -98,7 +100,7 @@ class Examples(msgspec.Struct):
     after: str | None  # asks for the next page; none when every task has been read
 
 
-Finder = Callable[[Mapping[int, Record]], Mapping[int, list[Example]]]
+Finder = Callable[[Mapping[int, Record]], Mapping[int, Iterable[Example]]]
 
 
 def disagreements(layer: Layer, asked: Disagreements) -> Examples:
@@ -113,17 +115,14 @@ def disagreements(layer: Layer, asked: Disagreements) -> Examples:
         ids = layer.label_set.ids_of(layer.label_named(name))
         sieve.append(Exists(work.filter(label_uses.naming(ids))))
 
-    def in_record(pk: int, record: Record) -> list[Example]:
+    def in_record(pk: int, record: Record) -> Iterator[Example]:
         places = defaultdict(list)
-        for found in examples(record, label=label, kind=asked.kind, cell=cell):
-            if people <= {found["a"], found["b"]}:
-                places[found["start"], found["end"], found["kind"]].append(found)
-        return [
-            Example.of(pk, record, pairs[0], _sides(pairs), times=len(pairs))
-            for _, pairs in sorted(places.items())
-        ]
+        for found in examples(record, label=label, pair=people, kind=asked.kind, cell=cell):
+            places[found["start"], found["end"], found["kind"]].append(found)
+        for _, pairs in sorted(places.items()):
+            yield Example.of(pk, record, pairs[0], _sides(pairs), times=len(pairs))
 
-    def find(loaded: Mapping[int, Record]) -> dict[int, list[Example]]:
+    def find(loaded: Mapping[int, Record]) -> dict[int, Iterable[Example]]:
         slices = agreement.slices_of(loaded) if asked.slice else {}
         chosen = (pk for pk in loaded if not asked.slice or asked.slice in slices[pk])
         return {pk: in_record(pk, loaded[pk]) for pk in chosen}
@@ -144,9 +143,9 @@ def mistakes(layer: Layer, asked: Mistakes) -> Examples:
             and marked in (None, theirs)
         )
 
-    def find(loaded: Mapping[int, Record]) -> dict[int, list[Example]]:
+    def find(loaded: Mapping[int, Record]) -> dict[int, Iterable[Example]]:
         return {
-            pk: list(filter(wanted, _mistakes_in(pk, record, asked.annotator)))
+            pk: filter(wanted, _mistakes_in(pk, record, asked.annotator))
             for pk, record in loaded.items()
         }
 
@@ -171,16 +170,37 @@ def page(
     if len(rows) > READ:
         _, beyond = rows.pop()
     results: list[Example] = []
-    for chunk in in_chunks(rows, AT_ONCE):
-        documents = dict(chunk)
+    read = 0
+    for documents in _loads(rows):
         found = find(records.load(layer, documents, Part.WORK))
         for pk, document in documents.items():
-            skipped = given if document == first else 0
-            for number, example in enumerate(found.get(pk, [])[skipped:], skipped):
+            for number, example in enumerate(found.get(pk, ())):
+                if document == first and number < given:
+                    continue
                 if len(results) == PAGE:
                     return Examples(results, f"{document}-{number}")
                 results.append(example)
+        read += len(documents)
+    if read < len(rows):
+        _, beyond = rows[read]
     return Examples(results, None if beyond is None else f"{beyond}-0")
+
+
+def _loads(rows: Iterable[tuple[int, int]]) -> Iterator[dict[int, int]]:
+    """Each task's document, a few at a time, until they have taken a page's effort."""
+    effort = 0
+    for chunk in in_chunks(rows, AT_ONCE):
+        tasks = Task.objects.filter(id__in=[pk for pk, _ in chunk])
+        known = tasks.values_list("id", Length("document__text"), "submitted")
+        sizes = {pk: length * max(annotators, 1) ** 2 for pk, length, annotators in known}
+        load = {}
+        for pk, document in chunk:
+            if effort < EFFORT:
+                load[pk] = document
+                effort += sizes.get(pk, 0)
+        yield load
+        if effort >= EFFORT:
+            return
 
 
 def _mistakes_in(task_id: int, record: Record, name: str) -> Iterator[Example]:
@@ -201,8 +221,11 @@ def _label(layer: Layer, name: str | None) -> str | None:
 def _sides(pairs: Iterable[Mapping[str, Any]]) -> list[Side]:
     """The distinct ways in which some pairs marked one place, the most chosen first."""
     choosers: dict[tuple[Span, ...], set[str]] = defaultdict(set)
+    seen: dict[str, object] = {}  # each person is in many pairs, mostly with the same spans
     for pair in pairs:
-        for side in "ab":
-            choosers[tuple(Side.of([], pair[f"{side}_spans"]).spans)].add(pair[side])
+        for name, spans in ((pair["a"], pair["a_spans"]), (pair["b"], pair["b_spans"])):
+            if seen.get(name) != spans:
+                seen[name] = spans
+                choosers[tuple(Side.of([], spans).spans)].add(name)
     sides = [Side(sorted(names), list(spans)) for spans, names in choosers.items()]
     return sorted(sides, key=lambda side: -len(side.annotators))

@@ -120,7 +120,7 @@ def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
         still = waiting(layer).in_bulk(wish.keep)
         keep = [pk for pk in wish.keep if pk in still]
         rows = leases.take(waiting(layer), layer, user, keep=keep, size=wish.size)
-        now = gold.of_tasks(layer, {row.task_id for row in rows})
+        now = gold.near(layer, [(row.task_id, row) for row in rows])
         stale = [row.id for row in rows if not _holds(layer, row, now[row.task_id])]
         if not stale:
             break
@@ -163,8 +163,8 @@ def settle(
     layer, labels = task.layer, task.layer.label_set
     asked = layer.suspicions.filter(id__in={suspicion.id, *alike})
     known = evidence.locked(layer, {task.id, *asked.values_list("task_id", flat=True)})
-    rows = asked.select_for_update(of=["self"]).select_related("decision", "task__document")
-    others = {each.id: each for each in rows.order_by("id")}
+    rows = asked.select_for_update(of=["self"]).select_related("decision")
+    others = {each.id: each for each in rows.prefetch_related("task__document").order_by("id")}
     row = others.pop(suspicion.id, None)
     old = labels.unpack((row or suspicion).spans)
     answer = [span.bare() for span in marks.checked(task, spans, before=old)]
@@ -172,7 +172,7 @@ def settle(
         if earlier.by_id == by.id and earlier.action_id and labels.unpack(earlier.spans) == answer:
             return steps.Step(earlier.action_id, made=1)  # a repeat of the same request
         raise Clash(f"This has been settled by {earlier.by}.")
-    if not (row and _holds(layer, row, known[task.id].outcome().gold)):
+    if not (row and _holds(layer, row, known[task.id].around([row]).outcome().gold)):
         raise Clash(steps.STALE)
     if signature not in (None, row.signature):
         raise Clash(steps.STALE)
