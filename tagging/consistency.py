@@ -1,7 +1,9 @@
 """Finding wrong gold: places where a phrase is marked unlike it is in similar places."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from tagging.alignment import Aligned
@@ -82,6 +84,8 @@ def _odd_ones(places: list[_Place]) -> Iterator[tuple[_Place, Marking, float, st
         for context in place.contexts:
             alike[context][place.marking] += 1
     for place in places:
+        if _is_usual(place.marking, [anywhere, *(alike[each] for each in place.contexts)]):
+            continue
         own = Counter([place.marking])
         others = anywhere - own
         near = sum((alike[context] - own for context in place.contexts), Counter[Marking]())
@@ -99,10 +103,16 @@ def _odd_ones(places: list[_Place]) -> Iterator[tuple[_Place, Marking, float, st
             yield place, best, score, evidence
 
 
+def _is_usual(marking: Marking, tallies: list[Counter[Marking]]) -> bool:
+    """Whether no tally has more votes against it than others' for it, so that it cannot lose."""
+    return all(2 * tally[marking] > tally.total() for tally in tallies)
+
+
 def _suspect(place: _Place, marking: Marking, score: float, evidence: str) -> Suspect:
     tokens, text = place.text.aligned.tokens[place.first : place.after], place.text.record.text
     start, end = tokens[0][0], tokens[-1][1]
-    now = {(s.start, s.end, s.label): s for s in place.text.spans if start <= s.start < end}
+    there = (bisect_left(place.text.spans, at, key=attrgetter("start")) for at in (start, end))
+    now = {(s.start, s.end, s.label): s for s in place.text.spans[slice(*there)]}
     keys = [(tokens[first][0], tokens[after - 1][1], label) for first, after, label in marking]
     spans, suggested = tuple(now.values()), tuple(now.get(key) or Span(*key) for key in keys)
 

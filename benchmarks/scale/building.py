@@ -52,7 +52,7 @@ COPIED = [
 FURNITURE = [
     'POST $api/splits {"test": 0.1, "dev": 0.1}',
     'POST $api/taggers {"tagger": "frequent"}',
-    "POST $api/evaluations",
+    'POST $api/evaluations {"split": "train"}',  # of a few documents, none may be for testing
     "POST $api/text/vocabulary",
     'POST $api/exports {"format": "jsonl"}',
     'POST $api/releases {"name": "seed", "format": "jsonl"}',
