@@ -17,6 +17,7 @@ from tagging.splits import DEV, TRAIN
 LEARNED_SPLITS = ("", TRAIN)
 HELD_OUT_EVERY = 8  # one group in so many
 MOST_WORDS = 300_000  # that a routine learns from, which bounds its memory
+MOST_WORDS_TIMES_LABELS = 20_000_000  # since each word has a score for each label
 HELD_OUT_WORDS = 40_000
 AT_ONCE = 200  # tasks that are read
 
@@ -63,8 +64,9 @@ def parted(layer: Layer) -> tuple[list[int], list[int]]:
 
 
 def sample(layer: Layer, task_ids: Sequence[int], *, seed: int = 0) -> dict[int, Record]:
-    """As `read`, but what goes over MOST_WORDS is left out at random."""
-    found = read(layer, random.Random(seed).sample(task_ids, len(task_ids)), MOST_WORDS)
+    """As `read`, but what is too much for a routine is left out at random."""
+    words = min(MOST_WORDS, MOST_WORDS_TIMES_LABELS // max(len(layer.label_set.active), 1))
+    found = read(layer, random.Random(seed).sample(task_ids, len(task_ids)), words)
     return dict(sorted(found.items()))
 
 
