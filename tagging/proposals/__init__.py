@@ -6,6 +6,7 @@ decision, `ranker` corrects that from decisions, and `calibration` tests it on t
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from math import prod
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from tagging.proposals.aggregation import Aggregation
 from tagging.proposals.calibration import best_readings, calibrated
 from tagging.proposals.order import lot, priorities, spot_checks
 from tagging.proposals.ranker import Ranker
-from tagging.proposals.sites import Document, Role, survey
+from tagging.proposals.sites import Document, Role, joined, survey
 from tagging.proposals.table import Table
 from tagging.proposals.values import Values
 from tagging.records import Record
@@ -68,10 +69,12 @@ def propose(records: Iterable[Record], *, overlap: bool) -> Proposals:
     guesses = iter(_guesses(documents, overlap=overlap))
     places, answers = [], []
     for at, document in surveyed.items():
+        asked = (site for site in document.sites if site.role is Role.OPEN)
         for question in document.questions:
-            parts = [next(guesses) for _ in range(question.sites)]
+            sites = list(islice(asked, question.sites))
+            parts = [next(guesses) for _ in sites]
             parts = parts or [_Guess(list(question.standing), UNMODELLED, 0)]
-            spans = tuple(sorted({span for part in parts for span in part.spans}))
+            spans = joined([span for part in parts for span in part.spans], sites)
             places.append((at, question.start, question.end, spans))
             answers.append(
                 (

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from operator import attrgetter
 
 from tagging.gold import Dispute, settle
 from tagging.records import Record
@@ -80,6 +81,28 @@ def survey(record: Record) -> Document:
             )
             sites += _sites(Role.DECIDED if teaches else Role.CLOSED, dispute, answer)
     return Document(record, sorted(marks), sites, questions)
+
+
+def joined(spans: Iterable[Span], sites: Sequence[Site]) -> tuple[Span, ...]:
+    """One reading, from the spans proposed at a dispute's depths.
+
+    Spans of one label that overlap, and that nobody marked together, are two drawings of one
+    thing. The one that more people marked stays.
+    """
+    if len(sites) < 2:
+        return tuple(sorted(spans))
+    key = attrgetter("start", "end", "label")
+    markers: dict[object, set[str]] = defaultdict(set)
+    for site in sites:
+        for name, marks in site.marks.items():
+            for mark in marks:
+                markers[key(mark)].add(name)
+    kept: dict[str | None, list[Span]] = defaultdict(list)
+    for span in sorted(set(spans), key=lambda each: (-len(markers[key(each)]), each)):
+        rivals = (other for other in kept[span.label] if overlaps(span, other))
+        if all(markers[key(span)] & markers[key(other)] for other in rivals):
+            kept[span.label].append(span)
+    return tuple(sorted(span for alike in kept.values() for span in alike))
 
 
 def _answers(

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tagging import gold
 from tagging.proposals import propose
-from tagging.proposals.sites import survey
+from tagging.proposals.sites import joined, survey
 from tagging.proposals.table import Table
 from tagging.records import Record, Ruling, Work
 from tagging.spans import Span, first_overlap
@@ -103,6 +103,19 @@ def test_unsure_marks_give_a_plain_proposal():
     unsure = [Span(0, 2, None, unknown=True)]
     assert last([marked(9, a=unsure, b=LOC, c=[replace(LOC[0], unknown=True)])]).spans == LOC
     assert last([marked(2, a=unsure)])[3:5] == ((), 0)
+
+
+def test_two_drawings_of_one_thing_are_not_proposed_together():
+    whole, age, person = Span(0, 14, "AGE"), Span(0, 2, "AGE"), Span(6, 14, "PER")
+    shorter = Span(9, 14, "PER")
+    sites = survey(marked(9, a=[whole, person], b=[age, shorter], c=[age, person])).sites
+    assert joined([age, shorter, person], sites) == (age, person)
+
+
+def test_a_label_is_proposed_inside_itself_where_annotators_drew_it_so():
+    both = (Span(0, 8, "ORG"), Span(6, 8, "ORG"))
+    documents = [marked(9, a=both, b=both, c=both)] * 3 + [marked(9, a=both, b=both, c=[])]
+    assert last(documents, overlap=True).spans == both
 
 
 def test_a_nested_reading_is_proposed_whole():
