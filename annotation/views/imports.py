@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from annotation.domain.background import jobs
 from annotation.domain.importing import imports, undoing, uploads
-from annotation.domain.importing.preview import Preview, preview
+from annotation.domain.importing.preview import FILES, Preview, are_named_for_splits, preview
 from annotation.domain.importing.request import ImportOptions
 from annotation.fields import from_text
 from annotation.models import Job, Layer, Role, Task
@@ -21,6 +21,7 @@ from tagging.errors import InputError
 from tagging.formats import FORMATS
 
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "latin-1", "cp1250", "cp1251", "shift_jis", "gb18030")
+CAUSES = 6
 NEXT_STEPS = (
     (Task.State.OPEN, "Start annotating", "annotate"),
     (Task.State.DISPUTED, "Adjudicate", "adjudicate"),
@@ -48,6 +49,8 @@ def start(request: PageRequest, layer: Layer) -> HttpResponse:
 def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
     paths = uploads.paths_of(upload, request.user)
     fields = (request.POST or request.GET).dict()
+    if not fields and are_named_for_splits(paths):
+        fields["split"] = "named"
     context: dict[str, Any] = {
         "files": [each.name for each in paths],
         "fields": fields,
@@ -70,10 +73,19 @@ def look(request: PageRequest, layer: Layer, upload: str) -> HttpResponse:
         slug = layer.project.slug
         job = imports.new_job(project=slug, paths=paths, options=options, by=request.user)
         return go_to("import-report", layer, jobs.start(job).id)
-    shown = {"found": found, "drawn": drawn, "format": FORMATS.get(found.format)}
-    return render(
-        request, "imports/preview.html", context | shown | {"roles": _roles(found, options)}
-    )
+    titles = {each.name: each.title for each in FORMATS.values()}
+    context |= {
+        "found": found,
+        "drawn": drawn,
+        "format": FORMATS.get(found.format),
+        "read": [(file, titles.get(file.format)) for file in found.files],
+        "read_as": list(
+            {file.format: titles[file.format] for file in found.files if file.format}.values()
+        ),
+        "most_files": FILES,
+        "roles": _roles(found, options),
+    }
+    return render(request, "imports/preview.html", context)
 
 
 def _roles(found: Preview, options: ImportOptions) -> list[dict[str, str]]:
@@ -88,11 +100,13 @@ def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     job = get_object_or_404(imports.history(layer.project), id=id)
     undo = layer.project.jobs.filter(kind=undoing.undo_import.name, params__import=id)
     into = layer.project.layers.filter(name__in=(job.result or {}).get("layers", ()))
+    remarks = list(imports.remarks(job))
     context = {
         "imported": job,
         "next": None if job.params.get("undone") else _next_step(into.first()),
         "undo": undo.order_by("id").last(),
-        "remarks": paged(request, list(imports.remarks(job))),
+        "remarks": paged(request, remarks),
+        "causes": imports.commonest(remarks, CAUSES) if len(remarks) > 2 * CAUSES else [],
         "upload": uploads.holding(job.params["paths"], request.user),
         "into": into,
         "kept": list((job.result or {}).get("kept", {}).items()),

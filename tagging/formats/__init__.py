@@ -11,8 +11,8 @@ and to be written, a subclass of `writing.base.BaseWriter` named `Writer`.
 """
 
 from tagging.formats.options import ReadOptions, WriteOptions
-from tagging.formats.reading import columns_of, read
-from tagging.formats.reports import Columns, Entry, Rejection, Remark, Written
+from tagging.formats.reading import columns_of, files_of, read
+from tagging.formats.reports import Columns, Entry, File, Rejection, Remark, Written
 from tagging.formats.table import FORMATS, Format, format_for
 from tagging.formats.writing import FaultyExport, survey, write
 
@@ -21,6 +21,7 @@ __all__ = [
     "Columns",
     "Entry",
     "FaultyExport",
+    "File",
     "Format",
     "ReadOptions",
     "Rejection",
@@ -28,6 +29,7 @@ __all__ = [
     "WriteOptions",
     "Written",
     "columns_of",
+    "files_of",
     "format_for",
     "read",
     "survey",

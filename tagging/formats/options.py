@@ -18,6 +18,7 @@ class ReadOptions(msgspec.Struct, frozen=True):
     encoding: str = "utf-8-sig"
     columns: Mapping[str, str] = {}  # a role, such as text or tag, and its column's name or number
     day_first: bool | None = None  # how to read 03/04/2026
+    named_splits: bool = False  # any file whose name mentions a split gives that split
 
     def __post_init__(self) -> None:
         if self.format is not None:

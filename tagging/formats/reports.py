@@ -18,12 +18,13 @@ class Entry(msgspec.Struct):
     kept: Mapping[str, int] = {}  # counts of what is not modelled, and went into `record.meta`
 
 
-class Rejection(msgspec.Struct, frozen=True):
+class Rejection(msgspec.Struct, frozen=True, omit_defaults=True):
     """A record that could not be read. Line 0 stands for a whole file."""
 
     file: str
     line: int
     reason: str
+    id: str | None = None  # of the document, where one came of the record
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "reason", storable.cleaned(self.reason))
@@ -35,6 +36,14 @@ class Columns(msgspec.Struct, frozen=True):
     names: list[str] = []
     roles: dict[str, str] = {}  # every role that can be picked; empty where none was found
     format: str = ""  # the name of the file's format; empty if it has none
+
+
+class File(msgspec.Struct, frozen=True):
+    """One of the files to be read."""
+
+    name: str
+    format: str  # empty if it has none
+    split: str  # that its name gives
 
 
 class Remark(msgspec.Struct, frozen=True):

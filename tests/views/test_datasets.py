@@ -1,9 +1,11 @@
+import io
 import re
 
 import pytest
 
 from annotation.domain.exporting import exports
-from annotation.models import Document, Job, Layer, Release, Role
+from annotation.domain.importing import uploads
+from annotation.models import Document, Job, Layer, Release, Role, User
 from tests.building import add, make_layer, member, run_jobs
 from tests.datasets import POLICY, jsonl, note
 
@@ -50,6 +52,42 @@ def test_the_preview_draws_spans_names_faults_and_stores_nothing(client, layer):
     assert (Document.objects.count(), layer.labels.count(), Job.objects.count()) == (0, 3, 0)
 
 
+def test_the_preview_cuts_no_span_or_word_short(client, layer):
+    text = "word " * 78 + "Bank of Riga and Oslo " + "word " * 9
+    assert ">Bank of Riga</mark> <" in page(
+        client, paste(client, jsonl(note(text, (390, 402, "ORG"))))
+    )
+    assert "word Bank of <" in page(client, paste(client, jsonl(note(text))))
+
+
+def test_files_named_for_splits_are_listed_and_go_to_them(client, layer):
+    names = ["NCBItrainset.jsonl", "en-ud-dev.jsonl", "latest.jsonl", "test_2.jsonl"]
+    files = [(name, io.BytesIO(jsonl(note(name)).encode())) for name in names]
+    files.append(("valid.conll", io.BytesIO(b"Oslo\tB-LOC\n")))
+    upload = uploads.keep(files, by=User.objects.get(username="admin"))
+    preview = f"{PAGES}/import/uploads/{upload}/"
+    shown = page(client, preview)
+    assert "Read as Goldspan JSONL and CoNLL." in shown
+    assert '<option value="named" selected>' in shown
+    assert "<td>train</td>" in shown
+    assert "<td>train</td>" not in page(client, f"{preview}?split=")
+    client.post(preview, {"split": "named"})
+    run_jobs()
+    splits = Document.objects.order_by("id").values_list("split", flat=True)
+    assert list(splits) == ["train", "dev", "", "test", "dev"]
+
+
+def test_a_long_report_counts_its_causes_and_links_to_the_documents(client, layer):
+    spaced = [note(f"to Oslo {n}", (2, 7, "LOC"), id=f"n {n}") for n in range(13)]
+    twice = note("Oslo", (0, 4, "LOC"), (0, 4, "LOC"))
+    report = client.post(paste(client, jsonl(twice, *spaced)))["Location"]
+    run_jobs()
+    shown = page(client, report)
+    causes = re.findall(r"<b>(\d+)</b> like this</td>\s*<td[^>]*>(\w+)", shown)
+    assert causes == [("13", "Trimmed"), ("1", "Kept")]
+    assert f'href="{PAGES}/documents/?q=n%2012"' in shown
+
+
 def test_token_tags_go_to_a_layer_of_their_own_unless_one_is_named(client, layer):
     client.post(paste(client, "1\tGo\t_\tVERB\t_\t_\t_\t_\t_\t_\n"), {"format": "conllu"})
     run_jobs()
@@ -65,7 +103,7 @@ def test_a_report_is_paged_and_an_interrupted_import_can_be_completed(client, la
     assert "split=dev" in again
     report = client.post(again, {"split": "dev"})["Location"]
     run_jobs()
-    assert [page(client, f"{report}?page={n}").count(">Rejected<") for n in (1, 2)] == [50, 10]
+    assert [page(client, f"{report}?page={n}").count(".txt:") for n in (1, 2)] == [50, 10]
 
 
 def test_the_export_page_says_beforehand_what_cannot_be_expressed(client, layer):

@@ -2,7 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from annotation.domain.setup import projects
 from annotation.models import Job, Project, User
 from tagging import formats
 from tagging.formats.csv import as_text
+
+_PARTICULARS = re.compile(r"“.*”|\(.*\)|\d+", re.DOTALL)
 
 
 def new_job(
@@ -54,12 +58,23 @@ def remarks(job: Job) -> Iterator[dict[str, Any]]:
         yield from ({"what": what, **remark} for remark in (job.result or {}).get(what, ()))
 
 
+def commonest(remarks: Iterable[dict[str, Any]], most: int) -> list[dict[str, Any]]:
+    """The first remark of each of the commonest causes, with the `count` of its like."""
+    first: dict[tuple[str, str], dict[str, Any]] = {}
+    counts: Counter[tuple[str, str]] = Counter()
+    for remark in remarks:
+        cause = remark["what"], _PARTICULARS.sub("", remark["reason"]).rpartition(": ")[2]
+        first.setdefault(cause, remark)
+        counts[cause] += 1
+    return [first[cause] | {"count": count} for cause, count in counts.most_common(most)]
+
+
 def report_as_csv(job: Job) -> bytes:
     sheet = io.StringIO()
     writer = csv.writer(sheet)
-    writer.writerow(["what", "file", "line", "reason"])
+    columns = ["what", "file", "line", "reason", "id"]
+    writer.writerow(columns)
     writer.writerows(
-        [each["what"], as_text(each["file"]), each["line"], as_text(each["reason"])]
-        for each in remarks(job)
+        [as_text(str(each.get(column, ""))) for column in columns] for each in remarks(job)
     )
     return sheet.getvalue().encode("utf-8-sig")

@@ -12,13 +12,14 @@ from annotation.domain.importing.request import ImportOptions
 from annotation.domain.importing.run import Report, Run
 from annotation.models import Layer, Project
 from tagging import formats
-from tagging.formats import Entry, Rejection
+from tagging.formats import Entry, File, ReadOptions, Rejection
 from tagging.records import Record
-from tagging.spans import Span
+from tagging.spans import Span, with_context
 
 RECORDS = 8
 CHARACTERS_READ = 100_000  # then no further record is begun
-CHARACTERS = 400  # that are shown of each
+CHARACTERS = 400  # that are shown of each, or more to finish a span
+FILES = 50
 ANNOTATORS = 3
 
 
@@ -42,7 +43,8 @@ class PreviewedRecord(msgspec.Struct):
 
 
 class Preview(msgspec.Struct):
-    format: str
+    files: list[File]  # the first
+    format: str  # of the very first, as are the columns
     columns: list[str]
     roles: dict[str, str]  # the column that each role is read from; empty for none
     token_tags: bool
@@ -65,6 +67,7 @@ def preview(
     report = run.take(first)
     columns = formats.columns_of(paths[0], reading)
     found = Preview(
+        files=formats.files_of(paths, reading, FILES),
         format=columns.format,
         columns=columns.names,
         roles=columns.roles,
@@ -73,6 +76,12 @@ def preview(
         report=report,
     )
     return found, run.layer
+
+
+def are_named_for_splits(paths: Sequence[Path]) -> bool:
+    """Whether the files' names tell of several splits, as those of a corpus do."""
+    files = formats.files_of(paths, ReadOptions(named_splits=True), FILES)
+    return len({file.split for file in files} - {""}) > 1
 
 
 def _first(items: Iterable[Entry | Rejection]) -> list[Entry | Rejection]:
@@ -87,6 +96,8 @@ def _first(items: Iterable[Entry | Rejection]) -> list[Entry | Rejection]:
 
 def _shown(entry: Entry, id: str | None) -> PreviewedRecord:
     record = entry.record
+    readings = _readings(record) or [("", "", [])]
+    end = _cut(record.text, [span for _, _, spans in readings for span in spans])
     return PreviewedRecord(
         file=entry.file,
         line=entry.line,
@@ -94,14 +105,23 @@ def _shown(entry: Entry, id: str | None) -> PreviewedRecord:
         group=record.group,
         time=record.time,
         split=record.split,
-        text=record.text[:CHARACTERS],
+        text=record.text[:end],
         length=len(record.text),
         annotators=len(record.annotations),
         readings=[
-            PreviewedSpans(use, name, [span for span in spans if span.start < CHARACTERS])
-            for use, name, spans in _readings(record) or [("", "", [])]
+            PreviewedSpans(use, name, [span for span in spans if span.start < end])
+            for use, name, spans in readings
         ],
     )
+
+
+def _cut(text: str, spans: list[Span]) -> int:
+    """Between words and after spans: one that is cut short looks as if its offsets were wrong."""
+    _, end = with_context(text, 0, 0, CHARACTERS)
+    for span in sorted(spans):
+        if span.start < end < span.end <= 2 * CHARACTERS:
+            end = span.end
+    return end
 
 
 def _readings(record: Record) -> list[tuple[str, str, list[Span]]]:

@@ -24,7 +24,7 @@ class ImportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     encoding: str = "utf-8-sig"
     columns: dict[str, str] = {}
     day_first: bool | None = None
-    split: Literal["train", "dev", "test"] | None = None
+    split: Literal["train", "dev", "test", "named"] | None = None  # named: by each file's name
     successors: bool = False  # a known id with a changed text becomes a new document
     dry_run: bool = False
 
@@ -34,7 +34,8 @@ class ImportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     def reading(self, project: Project | None = None) -> ReadOptions:
         """Unless these options say how dates are ordered, the project does."""
         day_first = project.day_first if project and self.day_first is None else self.day_first
-        return ReadOptions(self.format, self.encoding, self.columns, day_first)
+        named = self.split == "named"
+        return ReadOptions(self.format, self.encoding, self.columns, day_first, named)
 
 
 class Interpreter:
@@ -45,7 +46,7 @@ class Interpreter:
         self._occurrences: dict[bytes, int] = {}
 
     def interpret(self, record: Record) -> Record:
-        if self.options.split:
+        if self.options.split and self.options.split != "named":
             record = replace(record, split=self.options.split)
         if record.wanted < 1:
             raise InputError("“wanted” must be 1 annotator or more.")

@@ -155,7 +155,7 @@ class Run:
                 note = (
                     f"“{record.id}” follows its group to {record.split}, not {each.record.split}."
                 )
-                self.report.adjusted.append(Rejection(entry.file, entry.line, note))
+                self.report.adjusted.append(Rejection(entry.file, entry.line, note, record.id))
             each.record = record
             self.report.held += record.split == HELD
         storing.store(layer, taken, self.job)
@@ -179,7 +179,9 @@ class Run:
         if not admitted and known and known.source_id == self.job.id and self._first_attempt:
             notes.append(f"Skipped “{record.id}”: an earlier record of this import is the same.")
         if notes:
-            report.adjusted += [Rejection(entry.file, entry.line, note) for note in notes]
+            report.adjusted += [
+                Rejection(entry.file, entry.line, note, record.id) for note in notes
+            ]
         if admitted is None:
             report.skipped += 1
             return

@@ -14,6 +14,7 @@ from django.http import Http404
 
 from annotation.models import User
 from tagging.errors import InputError
+from tagging.formats.reading.folders import natural
 
 
 class Content(Protocol):
@@ -47,7 +48,7 @@ def pasted(text: str) -> tuple[str, Content]:
 
 def paths_of(upload: str, by: User) -> list[Path]:
     """The files and folders at the top of an upload, which only its sender can use."""
-    return sorted(_folder(upload, by).iterdir(), key=_natural)
+    return sorted(_folder(upload, by).iterdir(), key=lambda path: natural(path.name))
 
 
 def holding(paths: Sequence[str], by: User) -> str | None:
@@ -69,10 +70,6 @@ def _folder(upload: str, by: User) -> Path:
     if not (re.fullmatch("[0-9a-f]{16}", upload) and folder.is_dir()):
         raise Http404
     return folder
-
-
-def _natural(path: Path) -> list[str]:
-    return [part.zfill(20) for part in re.split(r"(\d+)", path.name)]
 
 
 def _write(folder: Path, name: str, content: Content) -> None:

@@ -66,6 +66,7 @@ def forget_reports(project: Project, document: str, *, spared: Collection[str]) 
             for what in ("rejected", "adjusted"):
                 for remark in (job.result or {}).get(what, ()):
                     remark["reason"] = REMOVED
+                    remark.pop("id", None)
             job.save(update_fields=["result"])
         elif job.kind != evaluation.evaluate.name or to_json(document) in to_json(job.result):
             job.delete()

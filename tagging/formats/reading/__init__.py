@@ -1,7 +1,9 @@
 """Reading any files: finding each one's format, and checking every record that it gives."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,10 +16,14 @@ from tagging.formats.reading import folders
 from tagging.formats.reading.checking import check
 from tagging.formats.reading.source import Match, Source
 from tagging.formats.reading.tidying import SPLITS, tidied
-from tagging.formats.reports import Columns, Entry, Rejection
+from tagging.formats.reports import Columns, Entry, File, Rejection
 from tagging.formats.table import FORMATS, Format
 
 _PROGRESS_EVERY = 200  # records
+# A split as a word of a name, as in en_ewt-ud-dev and NCBItrainset, but not in "latest".
+_SPLIT_WORD = re.compile(
+    r"(?<![a-z])(?i:(train|test|dev|val)(ing|el|elop|elopment|id|idation)?)(set)?(?![a-z])"
+)
 
 
 def read(
@@ -54,6 +60,21 @@ def columns_of(path: Path, options: ReadOptions) -> Columns:
                     roles = dict.fromkeys(chosen.roles, "") | found.roles
                     return Columns(found.names, roles, chosen.name)
     return Columns()
+
+
+def files_of(paths: Sequence[Path], options: ReadOptions, most: int) -> list[File]:
+    """The first files that would be read, each with its format and split."""
+    with TemporaryDirectory() as scratch:
+        found = folders.sources(paths, options, Path(scratch))
+        sources = (s for s in found if isinstance(s, Source) and not folders.is_companion(s))
+        return list(map(_described, islice(sources, most)))
+
+
+def _described(source: Source) -> File:
+    with suppress(InputError, UnicodeError, OSError):  # reading the file gives the reason
+        chosen = _format_of(source)
+        return File(source.name, chosen.name, _split_of(source, chosen))
+    return File(source.name, "", "")
 
 
 def _read_all(
@@ -93,9 +114,13 @@ def _read_one(source: Source) -> Iterator[Entry | Rejection]:
 
 def _split_of(source: Source, chosen: Format) -> str:
     """A corpus has a file for each split, whereas a single document's file may have any name."""
-    if source.root is None or chosen.name in ("text", "brat"):
+    if chosen.name in ("text", "brat"):
         return ""
-    return SPLITS.get(source.path.name.partition(".")[0].lower(), "")
+    if source.options.named_splits:
+        named = {SPLITS[found[1].lower()] for found in _SPLIT_WORD.finditer(source.path.name)}
+        if len(named) == 1:
+            return named.pop()
+    return SPLITS.get(source.path.name.partition(".")[0].lower(), "") if source.root else ""
 
 
 def _checked(entry: Entry, split: str, options: ReadOptions) -> Entry | Rejection:

@@ -50,7 +50,7 @@ def is_companion(source: Source) -> bool:
 
 
 def _inside(root: Path, name: str, options: ReadOptions) -> Iterator[Source | Rejection]:
-    paths = sorted(_walk(root), key=lambda path: _natural(str(path)))
+    paths = sorted(_walk(root), key=lambda path: natural(str(path)))
     if not paths:
         raise InputError("It holds no files.")
     folder = Folder(root)
@@ -76,7 +76,7 @@ def _hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def _natural(name: str) -> list[str]:
+def natural(name: str) -> list[str]:
     """A key that puts note-2 before note-10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
