@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import StringIO
 from math import prod
 from typing import Any
 
@@ -91,7 +92,7 @@ def read_patterns(text: str, label: str = "") -> list[dict[str, Any]]:
     A line is a JSON pattern, a term of `label`, or a term, a tab and its own label.
     """
     entries = []
-    for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(StringIO(text.removeprefix("\ufeff"), newline=None), 1):
         if line := line.strip():
             try:
                 entries.append(_read_line(line, label))

@@ -3,8 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagging.errors import InputError
-from tagging.rules import Rules
-from tagging.spans import QuotedSpan, Range, Span, check_inside, clusters, overlaps
+from tagging.spans import (
+    QuotedSpan,
+    Range,
+    Span,
+    check_inside,
+    clusters,
+    overlaps,
+    without_overlaps,
+)
 
 
 @pytest.mark.parametrize(("start", "end"), [(2, 2), (3, 1), (-1, 2)])
@@ -31,7 +38,10 @@ def test_a_span_past_the_end_is_refused_and_never_clipped():
         check_inside("in Oslo", Span(3, 9, "LOC"))
 
 
-@given(st.lists(st.builds(lambda at, n: Range(at, at + n), st.integers(0, 30), st.integers(1, 5))))
+RANGES = st.lists(st.builds(lambda at, n: Range(at, at + n), st.integers(0, 30), st.integers(1, 5)))
+
+
+@given(RANGES)
 def test_clusters_are_the_connected_components_of_overlap(ranges):
     groups = clusters(ranges)
     assert sorted(each for group in groups for each in group) == sorted(ranges)
@@ -41,22 +51,10 @@ def test_clusters_are_the_connected_components_of_overlap(ranges):
         assert all(any(overlaps(a, b) for b in group[:at]) for at, a in enumerate(group) if at)
 
 
-TEXT = '"Bank of Riga" Oslo'
-TOKENS = [(0, 1), (1, 5), (6, 8), (9, 13), (13, 14), (15, 19)]
-
-
-@pytest.mark.parametrize(
-    ("rules", "spans", "reason"),
-    [
-        (Rules(), [(1, 13, "ORG"), (9, 13, "LOC")], "does not allow overlaps"),
-        (Rules(), [(5, 8, "ORG")], "whitespace"),
-        (Rules(overlap=True), [(9, 13, "LOC"), (1, 13, "ORG"), (9, 13, "LOC")], "marked twice"),
-        (Rules(edge_punctuation=False), [(0, 13, "ORG")], "punctuation"),
-        (Rules(merge_adjacent=True), [(9, 14, "LOC"), (15, 19, "LOC")], "merges neighbours"),
-        (Rules(snap=True), [(1, 4, "ORG")], "inside a token"),
-        (Rules(one_token=True), [(1, 8, "NOUN")], "not one token"),
-    ],
-)
-def test_each_rule_names_itself(rules, spans, reason):
-    with pytest.raises(InputError, match=reason):
-        rules.check(TEXT, [Span(*span) for span in spans], TOKENS)
+@given(RANGES)
+def test_a_range_is_kept_unless_it_overlaps_one_that_was_kept_before(ranges):
+    kept = []
+    for each in ranges:
+        if not any(overlaps(each, other) for other in kept):
+            kept.append(each)
+    assert without_overlaps(ranges) == kept

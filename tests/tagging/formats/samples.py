@@ -1,5 +1,6 @@
 """Short ways to make records and files, and to say what they hold."""
 
+import json
 import re
 
 from tagging.formats import Entry, ReadOptions, Rejection, WriteOptions, read, write
@@ -41,6 +42,10 @@ def saved(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def json_lines(path, *items):
+    return saved(path, "".join(json.dumps(item) + "\n" for item in items))
 
 
 def exported(records, path, format, **options):

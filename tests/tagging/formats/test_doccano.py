@@ -5,11 +5,15 @@ import pytest
 
 from tagging.spans import Span
 from tests.corpora import corpus
-from tests.tagging.formats.samples import exported, quotes, read_all, record, records_in, saved
-
-
-def file_of(path, *items):
-    return saved(path, "".join(json.dumps(item) + "\n" for item in items))
+from tests.tagging.formats.samples import (
+    exported,
+    json_lines,
+    quotes,
+    read_all,
+    record,
+    records_in,
+    saved,
+)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +26,7 @@ def file_of(path, *items):
     ],
 )
 def test_each_form_gives_the_same_record(tmp_path, item):
-    (found,) = records_in(file_of(tmp_path / "a.jsonl", {"id": 7, **item}))
+    (found,) = records_in(json_lines(tmp_path / "a.jsonl", {"id": 7, **item}))
     assert (found.id, found.text, found.meta) == ("7", "in Oslo", {})
     assert found.spans == [Span(3, 7, "LOC")]
 
@@ -37,7 +41,7 @@ def test_each_form_gives_the_same_record(tmp_path, item):
     ],
 )
 def test_the_counting_is_found_and_named(tmp_path, text, start, counting):
-    path = file_of(tmp_path / "a.jsonl", {"text": text, "label": [[start, start + 4, "PER"]]})
+    path = json_lines(tmp_path / "a.jsonl", {"text": text, "label": [[start, start + 4, "PER"]]})
     (entry,), _ = read_all(path)
     assert quotes(entry.record) == [("Mira", "PER")]
     assert entry.notes[0].startswith(f"Read the offsets as {counting}:")
@@ -46,18 +50,18 @@ def test_the_counting_is_found_and_named(tmp_path, text, start, counting):
 def test_a_later_record_settles_one_that_cannot_tell(tmp_path):
     unclear = {"text": "😀東京大阪へ行く", "label": [[3, 5, "LOC"]]}
     clear = {"text": "😀 Mira left", "label": [[2, 6, "PER"]]}
-    (alone,), _ = read_all(file_of(tmp_path / "a.jsonl", unclear))
+    (alone,), _ = read_all(json_lines(tmp_path / "a.jsonl", unclear))
     assert quotes(alone.record) == [("京大", "LOC")]
     assert "the spans do not tell" in alone.notes[0]
     for items in ([unclear, clear], [unclear | {"offsets": "code points"}]):
-        assert quotes(records_in(file_of(tmp_path / "a.jsonl", *items))[0]) == [("大阪", "LOC")]
+        assert quotes(records_in(json_lines(tmp_path / "a.jsonl", *items))[0]) == [("大阪", "LOC")]
 
 
 def test_a_record_that_counts_otherwise_than_its_file_is_pointed_out(tmp_path):
     text = "😀 Mira and Anna left"
     theirs = {"text": text, "label": [[3, 7, "PER"], [12, 16, "PER"]]}
     ours = {"text": text, "label": [[2, 6, "PER"], [11, 15, "PER"]]}
-    entries, _ = read_all(file_of(tmp_path / "a.jsonl", theirs, theirs, theirs, ours))
+    entries, _ = read_all(json_lines(tmp_path / "a.jsonl", theirs, theirs, theirs, ours))
     assert ["Check this" in str(entry.notes) for entry in entries] == [False, False, False, True]
 
 
@@ -93,7 +97,7 @@ def test_relations_comments_and_document_labels_are_kept(tmp_path):
         "Comments": ["sure?"],
         "sentences": 1,
     }
-    (entry,), _ = read_all(file_of(tmp_path / "a.jsonl", item))
+    (entry,), _ = read_all(json_lines(tmp_path / "a.jsonl", item))
     (relation,) = entry.record.meta["doccano"]["relations"]
     assert (relation["from"], relation["to"]) == ([0, 3, "PER"], [8, 10, "PER"])
     assert entry.record.meta["original_sentences"] == 1
@@ -102,7 +106,7 @@ def test_relations_comments_and_document_labels_are_kept(tmp_path):
 
 def test_a_classified_document_is_not_annotated(tmp_path):
     items = [{"text": "Good", "label": labels, "Comments": []} for labels in (["yes"], [])]
-    found = records_in(file_of(tmp_path / "a.jsonl", *items))
+    found = records_in(json_lines(tmp_path / "a.jsonl", *items))
     assert [each.spans for each in found] == [None, None]
     assert found[0].meta == {"doccano": {"document labels": ["yes"]}}
 
@@ -110,7 +114,7 @@ def test_a_classified_document_is_not_annotated(tmp_path):
 @pytest.mark.parametrize("names", [("ann", "bo"), ("test", "train")])
 def test_a_file_for_each_user_gives_annotators(tmp_path, names):
     for name in names:
-        file_of(tmp_path / f"{name}.jsonl", {"id": 1, "text": "Java", "label": [[0, 4, name]]})
+        json_lines(tmp_path / f"{name}.jsonl", {"id": 1, "text": "Java", "label": [[0, 4, name]]})
     found = [work.annotator for each in records_in(tmp_path) for work in each.annotations]
     assert found == (["ann", "bo"] if "bo" in names else [])
 

@@ -1,17 +1,11 @@
-import json
-
 import pytest
 
 from tagging.records import Work
 from tagging.spans import Span
 from tests.corpora import corpus
-from tests.tagging.formats.samples import counts, quotes, read_all, records_in, saved
+from tests.tagging.formats.samples import counts, json_lines, quotes, read_all, records_in
 
 JAVA = {"text": "Java rocks", "spans": [{"start": 0, "end": 4, "label": "LOC"}], "answer": "accept"}
-
-
-def file_of(folder, *items):
-    return saved(folder / "a.jsonl", "\n".join(map(json.dumps, items)))
 
 
 def test_the_sessions_of_one_text_share_its_id(tmp_path):
@@ -20,7 +14,7 @@ def test_the_sessions_of_one_text_share_its_id(tmp_path):
         JAVA | {"text": "Riga rocks", "_session_id": "ann"},
         JAVA | {"_session_id": "bo", "answer": "ignore"},
     ]
-    first, other, second = records_in(file_of(tmp_path, *items))
+    first, other, second = records_in(json_lines(tmp_path / "a.jsonl", *items))
     assert first.id == second.id != other.id
     assert first.annotations == [Work("ann", [Span(0, 4, "LOC")])]
     assert [(work.annotator, work.state) for work in second.annotations] == [("bo", "skipped")]
@@ -39,27 +33,27 @@ def test_the_sessions_of_one_text_share_its_id(tmp_path):
     ],
 )
 def test_only_an_accepted_full_answer_is_gold(tmp_path, change, spans, suggestions):
-    (entry,), _ = read_all(file_of(tmp_path, JAVA | change))
+    (entry,), _ = read_all(json_lines(tmp_path / "a.jsonl", JAVA | change))
     assert (entry.record.spans, entry.record.suggestions) == (spans, suggestions)
     assert bool(entry.kept) == (spans is suggestions is None)
 
 
 def test_word_pieces_are_kept_but_not_used(tmp_path):
     tokens = [{"text": "Ja", "start": 0, "end": 2}, {"text": "##va", "start": 2, "end": 4}]
-    (found,) = records_in(file_of(tmp_path, JAVA | {"tokens": tokens}))
+    (found,) = records_in(json_lines(tmp_path / "a.jsonl", JAVA | {"tokens": tokens}))
     assert (found.tokens, quotes(found)) == (None, [("Java", "LOC")])
     assert list(found.meta["prodigy"].values()) == [tokens]
 
 
 def test_a_text_that_moved_under_its_tokens_is_rejected(tmp_path):
     moved = JAVA | {"text": "> Java rocks", "tokens": [{"text": "Java", "start": 0, "end": 4}]}
-    _, (rejection,) = read_all(file_of(tmp_path, moved))
+    _, (rejection,) = read_all(json_lines(tmp_path / "a.jsonl", moved))
     assert "is “Java”, but the text there is “> Ja”" in rejection.reason
 
 
 def test_a_wrong_quote_is_rejected(tmp_path):
     wrong = JAVA | {"spans": [{"start": 0, "end": 4, "label": "LOC", "text": "Riga"}]}
-    entries, (rejection,) = read_all(file_of(tmp_path, JAVA, wrong))
+    entries, (rejection,) = read_all(json_lines(tmp_path / "a.jsonl", JAVA, wrong))
     assert (len(entries), rejection.line) == (1, 2)
     assert "quotes “Riga”" in rejection.reason
 

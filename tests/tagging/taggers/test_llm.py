@@ -116,11 +116,18 @@ def test_a_long_document_is_read_to_its_end(server):
     assert " ".join(body["messages"][-1]["content"] for *_, body in server.requests) == text
 
 
-def test_rate_limits_time_outs_and_dropped_connections_are_waited_out(server):
+def test_rate_limits_and_dropped_connections_are_waited_out(server):
     limits = [(429, {"Retry-After": wait}, "") for wait in ("7", formatdate(30, usegmt=True))]
-    server.replies = [*limits, "silence", "hang up", quoting(("Oslo", "LOC"))]
-    assert marked(learn("llm", [], {**LABELS, "llm_timeout": 0.5}), "in Oslo") == "in [Oslo|LOC]"
-    assert server.waits == [7, 30, 4, 8]
+    server.replies = [*limits, "hang up", quoting(("Oslo", "LOC"))]
+    assert marked(learn("llm", [], LABELS), "in Oslo") == "in [Oslo|LOC]"
+    assert server.waits == [7, 30, 4]
+
+
+def test_an_endpoint_that_never_answers_is_given_up(server):
+    server.replies = ["silence"]
+    with pytest.raises(InputError, match="did not answer in time, 5 times over"):
+        learn("llm", [], {**LABELS, "llm_timeout": 0.05}).tag_text("in Oslo")
+    assert server.waits == [1, 2, 4, 8]
 
 
 def test_a_model_that_takes_no_temperature_is_asked_without(server):

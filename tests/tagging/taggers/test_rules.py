@@ -34,7 +34,7 @@ def test_a_phrase_that_is_mostly_not_marked_is_no_rule():
 
 def test_a_term_list_as_people_save_it():
     tagger = uploaded(
-        "\ufeffAspirin\r\n\r\n folic acid \r\nUS\tPLACE\r\nH&M\tSHOP\r\n東京\tPLACE", "DRUG"
+        "\ufeffAspirin\r\n\r\n folic acid \r\nUS\tPLACE\rH&M\tSHOP\r\n東京\tPLACE", "DRUG"
     )
     assert_tags(
         tagger,
