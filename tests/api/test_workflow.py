@@ -56,7 +56,8 @@ def test_a_pilot_puts_everyone_on_one_sample_and_then_doubles_a_share(layer, adm
     firsts = [{annotate(layer, user).task_id for _ in range(5)} for user in team]
     assert firsts[0] == firsts[1] == firsts[2]
     assert Task.objects.filter(state="done", submitted=3).count() == 5
-    assert 26 <= Task.objects.filter(batch__name="Main", places=2).count() <= 34
+    # That is 15% of all 205, less those that chance took for the pilot.
+    assert 29 - 5 <= Task.objects.filter(batch__name="Main", places=2).count() <= 33
     assert queue.waiting_for(layer, team[0]) == 200
 
 

@@ -98,6 +98,7 @@ def test_the_demo_opens_with_suggestions_and_every_dashboard_filled(db, client):
     curve = versions.curve(layer)
     assert len(curve) == 4
     assert curve[0].f1 < curve[-1].f1
+    layer.blind_share = 0  # which documents are in that share follows from their ids
     assert served(layer, people.find(loading.VISITORS["annotator"])).suggestions
     assert not stalled.stuck(layer)
     assert suspicions.waiting(layer).filter(source="tagger").exists()
