@@ -47,22 +47,22 @@ class DocumentRow(msgspec.Struct):
 def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
     """Read for a moment. A page of size 0 only counts, and its `after` is where counting ended."""
     deadline = scanning.Deadline()
-    rows: list[tuple[int, int]] = []
+    page: list[tuple[int, int]] = []  # each task's id, and its document's
     count = 0
     for stretch in scanning.stretches(layer, filters, after):
         passed = stretch.tasks.values_list("id", "document_id")
-        if len(rows) < size:
-            # A search is read whole, since counting it afterwards would read each text again.
-            rows += (list(passed) if filters != Filters() else passed)[: size - len(rows)]
-        count += passed.count()
+        if len(page) < size:
+            passed = list(stretch.tasks.values_list("id", "document_id"))
+            page += passed[: size - len(page)]
+            count += len(passed)
+        else:
+            count += stretch.tasks.count()
         if deadline.passed:
             break
-    ids = [pk for pk, _ in rows]
-    if rows and count > len(rows):
-        return Found(ids, rows[-1][1], count, stretch.reached, stretch.share)
-    return Found(
-        ids, stretch.reached if stretch.share < 1 else None, count, stretch.reached, stretch.share
-    )
+    onward = stretch.reached if stretch.share < 1 else None
+    if page and count > len(page):
+        _, onward = page[-1]
+    return Found([pk for pk, _ in page], onward, count, stretch.reached, stretch.share)
 
 
 def rows(layer: Layer, filters: Filters, task_ids: Sequence[int]) -> list[DocumentRow]:

@@ -128,10 +128,9 @@ def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
     left = waiting(layer).count()
     same = waiting(layer).filter(signature__in={row.signature for row in rows}).order_by()
     counts = dict(same.values_list("signature").annotate(size=Count("*")))
+    questions = [_question(layer, row, counts.get(row.signature, 1) - 1) for row in rows]
     return Hand(
-        cards=cards.of(
-            layer, [_question(layer, row, counts.get(row.signature, 1) - 1) for row in rows]
-        ),
+        cards=cards.of(layer, questions),
         open=left,
         settled=layer.suspicions.filter(decision__undone=False).count(),
         matching=left,

@@ -22,10 +22,6 @@ HELD_OUT_WORDS = 40_000
 AT_ONCE = 200  # tasks that are read
 
 
-def finished(layer: Layer) -> QuerySet[Task]:
-    return layer.tasks.finished()
-
-
 def has_spans(layer: Layer, fewest: int) -> bool:
     """Whether the finished tasks have so many gold spans. It does not count them all."""
     spans = GoldSpan.objects.filter(task__layer=layer, task__state=Task.State.DONE)
