@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tagging.lattice import Floats, Ints, Mask, Weights
 from tagging.lbfgs import minimize
@@ -32,7 +31,8 @@ class Ranker:
         self.measures = np.column_stack(
             [(MEASURE * each).astype(np.float32) for each in aggregation.measures()]
         )
-        holders, traits, deviations = [], [], []
+        holders, traits = [], []
+        deviations: list[float] = []
         for rows, trait, deviation in _traits(aggregation):
             known = np.bincount(trait[seen[rows]], minlength=trait.max(initial=0) + 1) > 0
             kept, numbers = known[trait], np.cumsum(known) - 1 + len(deviations)
@@ -59,19 +59,19 @@ class Ranker:
         return self.base[rows] + self._features(rows).scores(weights)
 
     def _features(self, rows: Ints) -> "Features":
-        places = np.full(len(self.base), -1, np.int32)
+        places = np.full(len(self.base), -1)
         places[rows] = np.arange(len(rows))
-        holders = places[self.holders]
-        held = holders >= 0
-        return Features(self.measures[rows], holders[held], self.traits[held], self.deviations)
+        held = (places >= 0)[self.holders]
+        holders, traits = places[self.holders[held]], self.traits[held].astype(np.intp)
+        return Features(self.measures[rows], holders, traits, self.deviations)
 
 
 class Features(NamedTuple):
     """Of some candidates. The weights of the measures come first, then those of the traits."""
 
     measures: Weights  # candidates x measures
-    holders: NDArray[np.int32]  # each candidate, once for each trait that it has
-    traits: NDArray[np.int32]
+    holders: Ints  # each candidate, once for each trait that it has
+    traits: Ints
     deviations: Floats  # of each trait
 
     def scores(self, weights: Weights) -> Floats:

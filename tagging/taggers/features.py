@@ -121,7 +121,7 @@ class Features:
             for firsts in self._firsts.values()
         ]
         keys = _phrase_keys(numbers, near)
-        phrases = self._slots.take((keys >> self._shift).view(np.int64))
+        phrases = self._slots.take((keys >> self._shift).view(np.int64)).astype(np.intp)
         phrases *= self._keys.take(phrases) == keys
         return Design(
             Ones.stacked([neighbours], len(OFFSETS) * size),
