@@ -1,8 +1,9 @@
 """Damages sample files at random, and checks that each parser only ever rejects them clearly.
 
-    python -m benchmarks.fuzzing [--seconds 600] [--seed 0] [FORMAT ...]
+    python -m benchmarks.fuzzing [--seconds 600] [--seed 0] [FORMAT | patterns ...]
 
-The seconds are CPU time for each parser. Whatever is accepted must also export and verify.
+The seconds are CPU time for each parser. Records that are accepted must also export and verify, and
+the `rules` tagger's patterns must also tag a text.
 """
 
 import argparse
@@ -21,9 +22,12 @@ import openpyxl
 from msgspec.structs import replace
 
 from tagging import formats
+from tagging.errors import InputError
 from tagging.formats import FORMATS, Entry, ReadOptions, WriteOptions
 from tagging.records import Record, Work
 from tagging.spans import Span
+from tagging.taggers import learn
+from tagging.taggers.patterns import read_patterns
 from tagging.text.segmentation import Segmenter
 
 HANG_SECONDS = 10
@@ -44,12 +48,31 @@ SAMPLES = {
         "1-1\t0-2\tin\t_\n1-2\t3-7\tPort\tLOC[1]|ORG[2]\n1-3\t8-12\tVila\tLOC[1]\n",
     ),
     "pubtator": ("a.txt", "1|t|Gout\n1|a|It hurts.\n1\t0\t4\tGout\tDisease\tD1\n\n"),
+    "patterns": (
+        "a.jsonl",
+        'Ada Berg\tPER\nOslo\n{"label":"ID","regex":"(?i)([a-z]{2}-?){1,3}\\\\d+|\\\\p{Lu}"}\n'
+        '{"label":"LOC","pattern":[{"LOWER":{"IN":["met"]},"OP":"?"},{"IS_TITLE":true,"OP":"+"},'
+        '{"TEXT":{"REGEX":"^[.,]$"},"LENGTH":1}]}\n',
+    ),
     "text": ("a.txt", RECORD.text),
     "lines": ("a.txt", RECORD.text),
 }
 SPLINTERS = [
     *(b"\0", b"\t", b"\n", b"\r\n", b"\xff", b'"', b"\\", b"[", b"{", b"}", b",", b";", b"|", b"#"),
     *(b"-1", b"0", b"1e999", b"9" * 30, b"null", b"true", b"[]", b"{}", b'""', b"\\ud800"),
+    *(
+        b"(?",
+        b"(?L)",
+        b"(?u)",
+        b"(?a)",
+        b"(?V0)",
+        b"(?V1)",
+        b"(?r)",
+        b"{e<=1}",
+        b")",
+        b"*",
+        b"\\\\K",
+    ),
     *(b"B-", b"I-", b"_", b"-DOCSTART-", b"1-2", b"1.1", "\u00a0\u0301\u00b2".encode()),
 ]
 
@@ -81,6 +104,23 @@ def damaged(content: bytes, random: Random) -> bytes:
     return content
 
 
+def reads(name: str, folder: Path, random: Random) -> bool:
+    items = list(formats.read([folder], ReadOptions(random.choice([name, name, None]))))
+    records = [SEGMENTER.record(each.record) for each in items if isinstance(each, Entry)]
+    for written in ("jsonl", "conll"):
+        formats.survey(records, WriteOptions(written))
+    return len(records) == len(items)
+
+
+def tags(content: bytes) -> bool:
+    try:
+        patterns = read_patterns(content.decode(errors="replace"), "LOC")
+        learn("rules", [], {"patterns": patterns}).tag_text(RECORD.text)
+    except InputError:
+        return False
+    return True
+
+
 def attempts(name: str, folder: Path, random: Random) -> Iterator[tuple[str, bytes]]:
     """What became of each damaged file, for ever."""
     sample(name, folder)
@@ -91,11 +131,8 @@ def attempts(name: str, folder: Path, random: Random) -> Iterator[tuple[str, byt
         path.write_bytes(content)
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         try:
-            items = list(formats.read([folder], ReadOptions(random.choice([name, name, None]))))
-            records = [SEGMENTER.record(each.record) for each in items if isinstance(each, Entry)]
-            for written in ("jsonl", "conll"):
-                formats.survey(records, WriteOptions(written))
-            outcome = "read" if len(records) == len(items) else "rejected"
+            read = tags(content) if name == "patterns" else reads(name, folder, random)
+            outcome = "read" if read else "rejected"
         except Exception:
             outcome = traceback.format_exc(-1)
         signal.setitimer(signal.ITIMER_PROF, 0)
@@ -109,7 +146,7 @@ def hung(*_: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("formats", nargs="*", default=list(FORMATS))
+    parser.add_argument("formats", nargs="*", default=[*FORMATS, "patterns"])
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()

@@ -18,6 +18,8 @@ from tagging.taggers.shapes import shapes
 SECONDS = 1.0  # for one regular expression on up to a million characters
 LONGEST_MATCH = 50  # tokens
 MOST_REPEATS = 10_000  # `regex` unrolls counted repeats when it compiles them
+# A call that takes no text first fills the memory sooner than the time runs out.
+_RECURSION = regex.compile(r"(?<!\\)(\\\\)*\(\?(R|[-+]?\d|&|P[>&])")
 
 Test = Callable[[str], bool]
 
@@ -161,9 +163,11 @@ def _expression(source: str) -> "regex.Pattern[str]":
     longest = max(map(int, regex.findall(r"\{(\d{1,12})", source)), default=1)
     if repeats * longest > MOST_REPEATS * 100 or max(repeats, longest) > MOST_REPEATS:
         raise InputError(f"“{shorten(source)}” repeats over {MOST_REPEATS:,} times. Use + or *.")
+    if _RECURSION.search(source):
+        raise InputError(f"“{shorten(source)}” calls itself or a group. Write that part out.")
     try:
         return regex.compile(source)
-    except (regex.error, RecursionError, OverflowError) as error:
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
         raise InputError(f"“{shorten(source)}” is not a regular expression: {error}.") from None
 
 
@@ -171,7 +175,7 @@ def _expression(source: str) -> "regex.Pattern[str]":
 def _in_time(expression: "regex.Pattern[str]") -> Iterator[None]:
     try:
         yield
-    except TimeoutError:
+    except (TimeoutError, MemoryError):
         raise InputError(
             f"The regular expression “{shorten(expression.pattern)}” took too long, and was "
             "stopped. Rewrite it so that no repeated part can match the same text in two ways."
