@@ -15,6 +15,8 @@ from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.identity import people
 from annotation.domain.operating import checkup
 from annotation.domain.setup import projects
+from annotation.domain.taggers import training
+from annotation.domain.taggers.options import TrainingOptions
 from annotation.models import Job, Role
 from annotation.site import logs, presence
 from tests.building import add, api_for, make_layer, member, run_jobs
@@ -158,3 +160,19 @@ def test_the_doctor_names_what_is_wrong(layer, lead):
     an_export(layer, lead)
     workers, files = problems()
     assert "goldspan serve" in workers and "release v1" in files
+
+
+def test_the_doctor_names_a_default_tagger_that_there_is_not(settings):
+    settings.TAGGER = "cfr"
+    (found,) = (each for each in checkup.findings() if each.subject == "tagger")
+    assert found.level == "problem" and "GOLDSPAN_TAGGER" in found.words
+
+
+def test_the_doctor_counts_failed_jobs_but_not_commands_that_were_refused(layer, lead):
+    def failures():
+        return [each.words for each in checkup.findings() if each.subject == "jobs"]
+
+    assert jobs.run_here(training.new_job(layer=layer, chosen=TrainingOptions(tagger="hmm"))).error
+    assert failures() == []
+    layer.jobs.update(by=lead)
+    assert failures() == ["1 failed this week. The Jobs page says why."]

@@ -8,13 +8,15 @@ from typing import Literal, NamedTuple
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.domain.exporting import frozen, releases
 from annotation.domain.identity import people
-from annotation.domain.taggers import versions
+from annotation.domain.taggers import options, versions
 from annotation.models import Action, Job, Project, Release, TaggerVersion
 from annotation.site import presence
+from tagging.errors import InputError
 
 LITTLE_ROOM, NO_ROOM = 2 * 10**9, 20 * 10**6  # bytes
 LATELY = timedelta(days=7)
@@ -27,7 +29,7 @@ class Finding(NamedTuple):
 
 
 def findings() -> Iterator[Finding]:
-    for look in (_home, _database, _workers, _files, _upkeep):
+    for look in (_home, _database, _workers, _tagger, _files, _upkeep):
         yield from look()
 
 
@@ -80,6 +82,15 @@ def _workers() -> Iterator[Finding]:
             yield Finding("workers", "ok", f"The {queue} queue is being taken.")
 
 
+def _tagger() -> Iterator[Finding]:
+    try:
+        options.check_tagger(name := options.default_tagger())
+    except InputError as error:
+        yield Finding("tagger", "problem", str(error))
+    else:
+        yield Finding("tagger", "ok", f"The default is {name}.")
+
+
 def _files() -> Iterator[Finding]:
     needed = {
         releases.folder_of(each) / name: f"release {each.name}"
@@ -100,7 +111,9 @@ def _upkeep() -> Iterator[Finding]:
     since = timezone.now() - LATELY
     if not people.admins().exists():
         yield Finding("admin", "warning", "There is none. `goldspan serve` prints a link for one.")
-    if failed := Job.objects.filter(state=Job.State.FAILED, finished__gt=since).count():
+    # A command has told its own user why it failed, and a job's parts fail with it.
+    unwatched = Job.objects.filter(Q(routine=True) | Q(by__isnull=False), parent=None)
+    if failed := unwatched.filter(state=Job.State.FAILED, finished__gt=since).count():
         yield Finding("jobs", "warning", f"{failed} failed this week. The Jobs page says why.")
     made = Action.objects.filter(project=None, verb="backup:made", time__gt=since)
     if last := made.order_by("id").last():
