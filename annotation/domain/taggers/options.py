@@ -14,7 +14,7 @@ from annotation.models import Layer, User
 from tagging import taggers
 from tagging.errors import InputError, check_choice
 
-PATTERN_BYTES = 20 << 20
+PATTERN_BYTES = 20_000_000
 PRETRAINED = ("encoder", "hub")  # the taggers that take a model
 
 
@@ -67,6 +67,7 @@ def given_settings(
     if options.patterns:
         from tagging.taggers.patterns import read_patterns
 
+        _check_size(options.patterns.encode(errors="replace"))
         given["patterns"] = read_patterns(options.patterns, options.label)
     named = [each["label"] for each in given.get("patterns", ())]
     require_labels(layer, [*named, *filter(None, options.label_map.values())], by)
@@ -109,8 +110,7 @@ def settings_for(
 def read_file(file: Content) -> str:
     """The text of a file of terms or patterns."""
     content = file.read(PATTERN_BYTES + 1)
-    if len(content) > PATTERN_BYTES:
-        raise InputError(f"A file of patterns can have at most {PATTERN_BYTES >> 20} MB.")
+    _check_size(content)
     try:
         return content.decode("utf-8-sig")
     except UnicodeError:
@@ -124,6 +124,11 @@ def parse_label_map(pairs: Collection[str]) -> dict[str, str]:
         if "=" not in pair:
             raise InputError(f"“{pair}” does not map a label. Write it as PER=PERSON.")
     return {theirs.strip(): ours.strip() for theirs, _, ours in (p.partition("=") for p in pairs)}
+
+
+def _check_size(patterns: bytes) -> None:
+    if len(patterns) > PATTERN_BYTES:
+        raise InputError(f"Terms and patterns can have at most {PATTERN_BYTES // 10**6} MB.")
 
 
 def _inherited(layer: Layer, name: str) -> dict[str, Any]:
