@@ -54,7 +54,7 @@ class Visitor:
     def find_rows(self) -> None:
         """Name one row of each kind, by the word that stands before its id in an address."""
         layer, user, project = self.layer, self.user, self.layer.project
-        conflict = layer.conflicts.filter(open=True).latest("task_id")
+        conflict = layer.conflicts.latest("open", "task_id")
         suspicion = suspicions.waiting(layer).first()
         work = queue.next_annotation(layer=layer, user=user)
         assert work is not None

@@ -29,7 +29,10 @@ def apart(function: str, *given: object) -> Any:
 
 
 def _call(function: str, *given: object) -> Any:
-    return resolve_name(f"{__package__}.{function}")(*given)
+    try:
+        return resolve_name(f"{__package__}.{function}")(*given)
+    except Exception as error:  # which the parent, having no Django, may not be able to unpickle
+        raise AssertionError(repr(error)) from error
 
 
 def command(line: str, folder: Path) -> Usage:
