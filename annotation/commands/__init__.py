@@ -5,9 +5,11 @@ instant and `goldspan score` needs no home.
 """
 
 import ast
+import json
 import os
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -29,6 +31,16 @@ class Commands(click.Group):
         command: click.Command = module.command
         command.name, command.help = cmd_name, module.__doc__
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """With --json, wrong usage prints its one object too."""
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if as_json:
+                click.echo(json.dumps({"error": error.format_message()}))
+            raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

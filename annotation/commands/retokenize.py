@@ -23,7 +23,13 @@ def _listed(context: click.Context, option: click.Parameter, text: str | None) -
 
 @click.command()
 @click.argument("project")
-@click.option("--normalize", callback=_listed, help=f"In order: {','.join(STEPS)}; or none.")
+@click.option(
+    "--normalize",
+    type=str.lower,
+    metavar="STEPS",
+    callback=_listed,
+    help=f"In order: {','.join(STEPS)}; or none.",
+)
 @click.option("--tokenizer", type=click.Choice(list(TOKENIZERS)))
 @click.option("--abbreviations", callback=_listed, help="Words after which no sentence ends.")
 @click.option("--language", help="For spaCy's tokenizer.")

@@ -17,7 +17,7 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="Of the installation, and so of every project.")
-@click.option("--project", help="A project to put the user in.")
+@click.option("--project", help="A project to put the user in. It is made if need be.")
 @click.option("--role", type=ROLES)
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @reports
@@ -32,7 +32,6 @@ def add(
     from annotation.domain.setup import projects
     from annotation.models import Role, User
 
-    found = projects.find(project) if project else None
     known = User.objects.filter(username=name).first()
     password = None
     if password_stdin:
@@ -41,7 +40,10 @@ def add(
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     user = people.add_user(name=name, password=password, admin=admin)
     lines = [f"{'Updated' if known else 'Added'} {name}."]
-    if found:
+    if project:
+        if not projects.named(project):
+            lines.append(f"There was no project “{project}”, so it was made.")
+        found = projects.find_or_create(project)
         role = role or "annotator"
         people.set_role(project=found, user=user, role=Role[role.upper()])
         lines.append(f"Role in {found.slug}: {role}.")

@@ -17,10 +17,10 @@ def test_score_gives_the_figures_of_conlleval_and_makes_no_home(installation):
 
 def test_exit_statuses_tell_failure_from_wrong_usage(installation):
     assert "no project" in installation.json("export", "none", "-o", "x.conll", status=1)["error"]
-    installation.run("export", status=2)
+    assert "PROJECT" in installation.json("export", status=2)["error"]
     installation.run("user", "add", "a", "--role", "admin", status=2)
 
 
-def test_the_secret_key_is_its_owners_alone(installation):
-    installation.run("user", "add", "a")
+def test_a_user_can_be_given_a_role_first_and_the_secret_key_is_its_owners_alone(installation):
+    assert installation.json("user", "add", "a", "--project", "new")["role"] == "annotator"
     assert (installation.home / "secret-key").stat().st_mode & 0o777 == 0o600
