@@ -189,9 +189,16 @@ class Writer(BaseWriter[str]):
         return _record(row, self._heading, True, Findings())
 
     def save(self, pieces: Iterable[str], target: Path) -> None:
+        suffix = target.suffix.lower()
+        if suffix in (*WORKBOOKS, *UNREAD):
+            raise InputError(f"{suffix} is not written. Name a .csv file, which Excel opens.")
+        delimiter = "\t" if suffix in TABBED else ","
+        if suffix in TABBED:
+            rows = (next(parsed(io.StringIO(piece, newline=""))) for piece in pieces)
+            pieces = (_line(row.cells, delimiter) for row in rows)
         # Without a byte order mark, Excel reads the file in the computer's own code page.
         with target.open("w", encoding="utf-8-sig", newline="") as file:
-            file.write(",".join(_OWN) + "\r\n")
+            file.write(delimiter.join(_OWN) + "\r\n")
             file.writelines(pieces)
 
 
@@ -200,7 +207,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _line(cells: Iterable[str]) -> str:
+def _line(cells: Iterable[str], delimiter: str = ",") -> str:
     line = io.StringIO(newline="")
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
+    csv.writer(line, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerow(cells)
     return line.getvalue()

@@ -5,6 +5,7 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
+from tagging.errors import InputError
 from tagging.formats import ReadOptions, columns_of
 from tagging.records import Record
 from tagging.spans import Span
@@ -140,6 +141,15 @@ def test_an_exported_cell_stays_whole_and_stays_text(tmp_path, text):
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row.values())
     back, masked = records_in(tmp_path / "a.csv")
     assert (back, masked.spans) == (source, [unknown(0, 4)])
+
+
+def test_an_export_is_what_its_name_says_or_is_refused(tmp_path):
+    source = record('Oslo,\t"north"\r\nend', (0, 4, "LOC"), tokens=None, sentences=None)
+    assert exported([source], tmp_path / "a.tsv", "csv")[0].startswith("\ufeffid\ttext\t")
+    assert records_in(tmp_path / "a.tsv") == [source]
+    with pytest.raises(InputError, match=r"Name a \.csv file"):
+        exported([source], tmp_path / "a.xlsx", "csv")
+    assert not (tmp_path / "a.xlsx").exists()
 
 
 def test_a_workbook_that_names_an_impossible_row_is_refused(tmp_path):
