@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -64,6 +64,15 @@ class Answer(msgspec.Struct):
     reason: Reason = ""
     signature: str | None = None
     alike: Annotated[list[hands.Id], msgspec.Meta(max_length=hands.MOST_ALIKE)] = []
+    unknown: bool = False  # said of all the spans or, without any, of the whole place
+
+    def about(self, place: Conflict | Suspicion) -> dict[str, Any]:
+        """As the arguments of a decision."""
+        given = msgspec.structs.asdict(self)
+        if given.pop("unknown"):
+            spans = [msgspec.structs.replace(span, unknown=True) for span in self.spans]
+            given["spans"] = spans or [Span(place.start, place.end, None, unknown=True)]
+        return given
 
 
 class Decided(msgspec.Struct):
@@ -121,7 +130,7 @@ class ConflictDecision(APIView):
         With the `signature` that it was listed with, 409 if its readings have changed since.
         """
         conflict = _conflict(request, id)
-        answer = msgspec.structs.asdict(body(request, Answer))
+        answer = body(request, Answer).about(conflict)
         step = decisions.decide(conflict=conflict, by=request.user, **answer)
         return Response(Decided(id, step.id, step.left_out) if step else Decided(id))
 

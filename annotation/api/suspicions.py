@@ -64,7 +64,7 @@ class SuspicionDecision(APIView):
     def put(self, request: Call, id: int) -> Response:
         """Give the right spans. The gold as it is dismisses the suspicion for good."""
         suspicion = _suspicion(request, id)
-        answer = msgspec.structs.asdict(body(request, Answer))
+        answer = body(request, Answer).about(suspicion)
         step = suspicions.settle(suspicion=suspicion, by=request.user, **answer)
         return Response(Decided(id, step.id, step.left_out))
 

@@ -7,7 +7,9 @@ import pytest
 
 from annotation.domain.identity import people
 from annotation.models import GoldSpan, Role
-from tests.building import add, api_for, member, run_jobs
+from tagging.spans import Span
+from tests.building import add, api_for, member, records_of, run_jobs
+from tests.disputes import Judge, add_alike
 
 POLICY = "Policy ZX-47 was renewed on 18 June."
 ADA, BO = {"start": 0, "end": 3, "label": "PER"}, {"start": 8, "end": 10, "label": "PER"}
@@ -128,3 +130,15 @@ def test_one_adjudicator_does_not_overwrite_another(layer, conflict):
     second = api_for(member(layer, "second", Role.ADJUDICATOR)).put(url, {"spans": [BO]})
     assert (second.status_code, second.json()["code"]) == (409, "clash")
     assert not GoldSpan.objects.filter(phrase="Bo").exists()
+
+
+def test_unknown_beside_the_spans_never_passes_for_no_entity(layer):
+    add_alike(layer, 2)
+    judge = Judge(layer)
+    first, second = judge.conflicts()
+    judge.decide(first, unknown=True)
+    judge.decide(second, BO, unknown=True)
+    assert [record.spans[1:] for record in records_of(layer)] == [
+        [Span(8, 10, None, unknown=True)],
+        [Span(8, 10, "PER", unknown=True)],
+    ]
