@@ -1,6 +1,7 @@
 """Agreement, the annotators' scores, the examples behind both, hidden checks and feedback."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from rest_framework.views import APIView
 
 from annotation.api.calls import Call, LayerQuery, layer_and_body, layer_in_query
 from annotation.api.description import described
-from annotation.api.paging import link_after
+from annotation.api.paging import Page, link_after, page_at_once
 from annotation.domain.background.routines import Routine
 from annotation.domain.quality import agreement, annotators, checks, examples, feedback
 from annotation.fields import query
@@ -68,6 +69,15 @@ class Mistakes(APIView):
         return _examples(request, examples.mistakes(layer, asked))
 
 
+class Work(APIView):
+    @described("list_work", query=annotators.WorkQuery, returns=Page[annotators.Worked])
+    def get(self, request: Call, slug: str) -> Response:
+        """An annotator's skips, the latest first, or their timed work, the slowest first."""
+        layer = layer_in_query(request, slug, Role.ADJUDICATOR)
+        rows = annotators.work(layer, query(request, annotators.WorkQuery))
+        return Response(page_at_once(request, rows, partial(annotators.listed, layer)))
+
+
 class HiddenChecks(APIView):
     @described("get_hidden_checks", query=LayerQuery, returns=checks.CheckStanding)
     def get(self, request: Call, slug: str) -> Response:
@@ -108,6 +118,7 @@ urlpatterns = [
     path("projects/<str:slug>/disagreements", Disagreements.as_view(), name="disagreements"),
     path("projects/<str:slug>/annotators", Annotators.as_view(), name="annotators"),
     path("projects/<str:slug>/mistakes", Mistakes.as_view(), name="mistakes"),
+    path("projects/<str:slug>/work", Work.as_view(), name="work"),
     path("projects/<str:slug>/hidden-checks", HiddenChecks.as_view(), name="hidden-checks"),
     path("projects/<str:slug>/my-feedback", OwnFeedback.as_view(), name="my-feedback"),
 ]

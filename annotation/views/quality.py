@@ -130,6 +130,14 @@ def mistakes(request: PageRequest, layer: Layer) -> HttpResponse:
     )
 
 
+@page(Role.ADJUDICATOR)
+def work(request: PageRequest, layer: Layer) -> HttpResponse:
+    asked = query(request, annotators.WorkQuery)
+    shown = paged(request, annotators.work(layer, asked), ROWS)
+    context = {"asked": asked, "page": shown, "rows": annotators.listed(layer, list(shown))}
+    return render(request, "quality/work.html", context)
+
+
 def examples_page(
     request: PageRequest,
     template: str,
@@ -221,5 +229,6 @@ layer_urlpatterns = [
     path("quality/disagreements/", disagreements, name="quality-disagreements"),
     path("quality/annotators/", by_annotator, name="quality-annotators"),
     path("quality/annotators/mistakes/", mistakes, name="quality-mistakes"),
+    path("quality/annotators/work/", work, name="quality-work"),
 ]
 SCREENS = [Screen("Quality", "quality", Role.ADJUDICATOR, order=50)]

@@ -28,7 +28,7 @@ PAGES = {
     "adjudicator": """adjudicate adjudicate-review adjudicate-unknowns adjudicate-bulk
         adjudicate-history adjudicate-undo document documents concordance count-readings
         bulk-changes bulk-change quality quality-labels quality-pairs quality-disagreements
-        quality-annotators quality-mistakes quality-checks quality-suspicions""",
+        quality-annotators quality-mistakes quality-work quality-checks quality-suspicions""",
     "admin": """overview job-progress import import-preview import-report import-undo export
         exported releases release splits check-leakage taggers tagger train-tagger pretag crosscheck
         change-loop use-tagger remove-tagger try-tagger evaluations evaluation text text-versions
@@ -47,7 +47,7 @@ CALLS = {
         layer-settings:GET labels:GET guidelines:GET""",
     "adjudicator": """task task-gold approve send-back reviews unknowns steps step conflicts
         next-conflicts proposals decision postpone alike progress agreement disagreements annotators
-        mistakes hidden-checks documents concordance bulk-changes suspicions next-suspicions
+        mistakes work hidden-checks documents concordance bulk-changes suspicions next-suspicions
         settle-suspicion postpone-suspicion alike-suspicions""",
     "admin": """project members member invitations invitation layers layer-settings layer-tasks
         guidelines labels label restore-label merge-label recheck-label declare-absent batches batch

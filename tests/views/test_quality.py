@@ -98,3 +98,20 @@ def test_annotators_have_feedback_and_nothing_else(layer, client):
     assert "No feedback yet" in html
     assert f'href="{HOME}feedback/" aria-current="page"' in html
     assert f"{HOME}quality/" not in html
+
+
+def test_skips_and_pace_open_the_work_that_they_count(layer, judge):
+    def by_a(text, **work):
+        return {"text": text, "annotations": [{"annotator": "a", "spans": [], **work}]}
+
+    skipped = by_a("Quux", state="skipped", note=ODD)
+    add(layer, by_a("One two", seconds=6), by_a("One two three", seconds=30), by_a("No"), skipped)
+    run_jobs(routines=True)
+    html = judge.get(HOME + "quality/annotators/mistakes/?annotator=a").text
+    skips, *pace = (unescape(link) for link in re.findall(r'href="([^"]*/work/[^"]*)"', html))
+    (row,) = (shown := judge.get(skips)).context["rows"]
+    assert (row.opening, row.note, ODD in shown.text, len(pace)) == ("Quux", ODD, False, 3)
+    rows = judge.get(pace[0]).context["rows"]
+    assert [(row.seconds, row.tokens_per_minute) for row in rows] == [(30, 6), (6, 20)]
+    called = judge.get("/api/v1/projects/notes/work?annotator=a").json()
+    assert [each["tokens"] for each in called["results"]] == [3, 2]
