@@ -7,6 +7,7 @@ import time
 import pytest
 from django.db import OperationalError
 from django.test import Client
+from django.utils import timezone
 
 from annotation.domain.annotating import queue
 from annotation.domain.background import jobs
@@ -15,8 +16,6 @@ from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.identity import people
 from annotation.domain.operating import checkup
 from annotation.domain.setup import projects
-from annotation.domain.taggers import training
-from annotation.domain.taggers.options import TrainingOptions
 from annotation.models import Job, Role
 from annotation.site import logs, presence
 from tests.building import add, api_for, make_layer, member, run_jobs
@@ -172,7 +171,8 @@ def test_the_doctor_counts_failed_jobs_but_not_commands_that_were_refused(layer,
     def failures():
         return [each.words for each in checkup.findings() if each.subject == "jobs"]
 
-    assert jobs.run_here(training.new_job(layer=layer, chosen=TrainingOptions(tagger="hmm"))).error
+    exported = Job.objects.filter(id=an_export(layer, None).id)
+    exported.update(state=Job.State.FAILED, finished=timezone.now())
     assert failures() == []
-    layer.jobs.update(by=lead)
+    exported.update(by=lead)
     assert failures() == ["1 failed this week. The Jobs page says why."]
