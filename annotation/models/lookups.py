@@ -44,8 +44,8 @@ class Joined(Func):
     function = "string_agg"
     output_field = TextField()
 
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, function="group_concat")
+    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
+        return self.as_sql(compiler, connection, function="group_concat", **more)
 
 
 @BigAutoField.register_lookup

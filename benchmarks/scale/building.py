@@ -1,5 +1,6 @@
 """Building the project. A seed goes through the product itself, and SQL copies it to the size."""
 
+import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -78,7 +79,9 @@ def build(shape_name: str, size: int) -> None:
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would within a minute
     statistics.refresh()
-    Visitor().send('POST $api/imports {"text": "An import that can still be undone."}')
+    visitor = Visitor()
+    last = {"text": "An import that can still be undone.", "layer": visitor.layer.name}
+    visitor.send(f"POST $api/imports {json.dumps(last)}")
     run_queued()
     Project.objects.update(description=about)
 

@@ -106,7 +106,8 @@ def _annotate(visitor: Visitor, watch: Stopwatch) -> None:
     for _ in range(TURNS):
         with watch.timing("next"):
             work = visitor.send("POST $api/next").json()
-        spans = [{"start": start, "end": end, "label": "L0"} for start, end in work["tokens"][:1]]
+        marked = work["tokens"][:: 1 if visitor.layer.token_tags else 12]
+        spans = [{"start": start, "end": end, "label": "L0"} for start, end in marked]
         for number, title in enumerate(["save", "submit"]):
             body = {"revision": work["revision"] + number, "spans": spans, "submit": bool(number)}
             with watch.timing(title):

@@ -56,6 +56,7 @@ IN_WORDS = [
     'POST $api/bulk-changes {"do": "relabel", "label": "L0", "to": "L1"}',
     'POST $api/imports {"text": "A new note."}',
     'POST $api/imports/preview {"text": "A new note."}',
+    'POST $api/evaluations {"split": "train"}',
     'POST $api/releases {"name": "timed"}',
     'POST $api/values {"quotes": []}',
     'POST $api/tag {"text": "A new note."}',

@@ -186,7 +186,8 @@ def _answers_to(layer: Layer, phrases: Collection[str]) -> dict[str, Counter[tup
         for phrase in phrases
         if len(phrase) < PHRASE_LENGTH
     ]
-    last = {pk: rest for _, pk, *rest in sorted(decided.none().union(*parts, all=True))}
+    rows = sorted(decided.none().union(*parts, all=True))
+    last = {pk: (phrase, start, packed) for _, pk, phrase, start, packed in rows}
     answers: dict[str, Counter[tuple[Span, ...]]] = defaultdict(Counter)
     for phrase, start, packed in last.values():
         spans = layer.label_set.unpack(packed)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
@@ -43,7 +44,7 @@ def stuck(layer: Layer) -> QuerySet[Task]:
     teams = defaultdict(list)
     for batch, people in takers(layer).items():
         teams[frozenset(user.id for user in people)].append(batch.id)
-    found = []
+    found: list[QuerySet[Any, Any]] = []
     for team, batch_ids in teams.items():
         free = Task.objects.filter(batch__in=batch_ids, places__gt=0)
         ended = Annotation.objects.filter(

@@ -9,10 +9,11 @@ from annotation.domain.adjudicating import gold
 from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
 from annotation.domain.background import jobs
-from annotation.models import Action, Annotation, Batch, Decision, Job, Task, bulk
+from annotation.models import Action, Annotation, Batch, Decision, GoldSpan, Job, Task, bulk
 from tagging.splits import TEST
 
 FEW = 2000  # documents, which a job gets through in the time that a page may take
+FEW_SPANS = 25_000  # of gold, which a few long documents have too
 
 
 def task_row(batch: Batch, document_id: int) -> dict[str, object]:
@@ -63,5 +64,7 @@ def delete_tasks(ids: Collection[int]) -> None:
 
 def carry_out(job: Job) -> Job:
     """Run a job over a project's documents: at once if they are few, or else by a worker."""
-    many = jobs.project_of(job).documents.all()[FEW:].exists()
+    project = jobs.project_of(job)
+    spans = GoldSpan.objects.filter(task__layer__project=project)
+    many = project.documents.all()[FEW:].exists() or spans[FEW_SPANS:].exists()
     return jobs.start(job) if many else jobs.run_here(job)
