@@ -1,15 +1,11 @@
 """The real program's exit statuses and --json keys."""
 
 import json
-import sqlite3
 import subprocess
+import sys
 import zipfile
-from contextlib import closing, suppress
-
-import psycopg
 
 from tests.datasets import POLICY, POLICY_BIO, jsonl, note
-from tests.installation import PROGRAM, wait_for
 
 
 def test_import_and_export_say_how_they_went(installation, tmp_path):
@@ -57,26 +53,28 @@ def test_a_release_is_given_again_as_it_was(installation, tmp_path):
     installation.run("release", "notes", "v1", "--scheme", "io", status=1)
 
 
-def has_documents(installation):
-    url = installation.env.get("GOLDSPAN_DATABASE_URL")
-    file = f"file:{installation.home}/goldspan.sqlite3?mode=ro"
-    with (
-        suppress(sqlite3.OperationalError, psycopg.errors.UndefinedTable),  # it is not made yet
-        closing(psycopg.connect(url) if url else sqlite3.connect(file, uri=True)) as database,
-    ):
-        return database.execute("SELECT 1 FROM annotation_document LIMIT 1").fetchone()
+# The program, which is sent SIGTERM when it first reports progress with a batch stored.
+INTERRUPTED = """
+import os, signal, tqdm
+from annotation.commands import main
+
+def update(bar, step):
+    from annotation.models import Document
+    if Document.objects.exists():
+        os.kill(os.getpid(), signal.SIGTERM)
+
+tqdm.tqdm.update = update
+main()
+"""
 
 
 def test_an_interrupted_import_says_so_and_a_rerun_completes_it(installation, tmp_path):
     source = tmp_path / "rows.jsonl"
-    source.write_text(jsonl(*({"text": f"row {n}"} for n in range(1, 50_001))))
-    command = [*PROGRAM, "import", "rows", source, "--json"]
-    with subprocess.Popen(command, env=installation.env, stdout=subprocess.PIPE) as process:
-        wait_for(lambda: has_documents(installation))
-        process.terminate()  # a shell makes what it starts in the background ignore SIGINT
-        said = json.load(process.stdout)["error"]
-    assert process.returncode == 1
-    assert "interrupted" in said
+    source.write_text(jsonl(*({"text": f"row {n}"} for n in range(5000))))
+    command = [sys.executable, "-c", INTERRUPTED, "import", "rows", source, "--json"]
+    stopped = subprocess.run(command, env=installation.env, capture_output=True)
+    assert stopped.returncode == 1
+    assert "interrupted" in json.loads(stopped.stdout)["error"]
     report = installation.json("import", "rows", source)
-    assert report["skipped"] > 0
-    assert report["documents"] + report["skipped"] == 50_000
+    assert report["skipped"] and report["documents"]
+    assert report["documents"] + report["skipped"] == 5000

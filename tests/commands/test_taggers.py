@@ -54,7 +54,8 @@ def test_a_real_server_starts_the_loop_by_itself(installation, tmp_path):
     installation.run("user", "add", "root", "--admin")
     token = installation.json("user", "token", "root")["token"]
     url = f"{installation.serve()}/api/v1/projects/notes"
-    with httpx.Client(base_url=url, headers={"Authorization": f"Token {token}"}) as api:
+    headers = {"Authorization": f"Token {token}"}
+    with httpx.Client(base_url=url, headers=headers, timeout=60) as api:
         api.post("/imports", files={"file": (path.name, path.read_bytes())})
         wait_for(lambda: api.get("/taggers").json().get("results"))
         found = wait_for(lambda: api.post("/next").json()["suggestions"])

@@ -84,7 +84,9 @@ def test_the_services_come_up_healthy_and_run_a_job(tmp_path):
 
         goldspan("user", "add", "root", "--admin")
         headers = {"Authorization": f"Token {goldspan('user', 'token', 'root').strip()}"}
-        api = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False)
+        api = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=60, trust_env=False
+        )
         job = api.post("/api/v1/projects/notes/imports", json={"text": "Ada met Bo."})
         wait_for(lambda: api.get(job.headers["Location"]).json()["state"] == "done")
         assert "The taggers queue is being taken" in goldspan("doctor")

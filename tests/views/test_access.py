@@ -111,6 +111,11 @@ class Injections(HTMLParser):
         self.found += [name for name in names if name in ("xss", "onxss", "javascript:xss")]
 
 
+def quotes_the_project(answer):
+    """The page's CSRF token and a new API token are random letters, which can spell anything."""
+    return "xss" in re.sub(r"\w{64}|gs_[\w-]+", "", answer.text)
+
+
 def faults_in(answer, standing):
     if answer.status_code >= 500:
         yield answer.status_code
@@ -122,7 +127,7 @@ def faults_in(answer, standing):
         return
     if "html" in answer.get("Content-Type", "") and Injections(answer.text).found:
         yield "markup"
-    if standing in ("anonymous", "outsider") and "xss" in answer.text:
+    if standing in ("anonymous", "outsider") and quotes_the_project(answer):
         yield "the project's words"
     if standing == "annotator" and re.search(f"{HIDDEN}|hidden_check\\b|check_one_in", answer.text):
         yield "others' work"
@@ -155,7 +160,7 @@ def test_each_route_is_open_to_those_it_is_for_and_keeps_text_as_text(scene):
                 # Nor does a project's own address lead its admin to another's rows.
                 url = url.replace("/notes/", "/elsewhere/")
                 answer = ask(visitors["outsider"], None, method, url, name)
-                if answer.status_code not in (400, 404, 405) or "xss" in answer.text:
+                if answer.status_code not in (400, 404, 405) or quotes_the_project(answer):
                     faults.append(f"outsider {method} {url}: {answer.status_code}")
     assert not faults, "\n".join(faults)
     listed = " ".join([*PAGES.values(), *CALLS.values()])

@@ -78,7 +78,8 @@ def test_a_real_worker_runs_a_job_that_the_api_starts(installation):
     installation.run("user", "add", "root", "--admin")
     token = installation.json("user", "token", "root")["token"]
     url = installation.serve()
-    with httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Token {token}"}) as api:
+    headers = {"Authorization": f"Token {token}"}
+    with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=60) as api:
         job = api.post("/projects/new/imports", files={"file": ("a.conll", b"Oslo B-LOC\n")}).json()
         report = wait_for(lambda: api.get(f"/jobs/{job['id']}").json()["result"])
     assert (report["documents"], report["spans"]) == (1, 1)

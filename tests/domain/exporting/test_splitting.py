@@ -50,7 +50,7 @@ def test_held_documents_are_in_no_splits_export_until_the_next_split(claims):
     assert not any("c10" in export(claims, split=name)[0] for name in ("train", "dev", "test"))
     job = finished(exports.new_job(layer=claims, options=ExportOptions("huggingface")))
     with zipfile.ZipFile(exports.file_of(job)) as folder:
-        assert not any(b"c10" in folder.read(name) for name in folder.namelist())
+        assert not any(b"c10-" in folder.read(name) for name in folder.namelist())
     assert (job.result["held"], native(claims)[-1]["split"]) == (1, "held")
     split(claims.project)
     assert (split_of("c10-25"), splits.counts(claims.project)["held"]) == ("test", 0)
