@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from tagging.formats.labelstudio import sheet
 from tagging.formats.labelstudio.tasks import Task, annotated, as_task, is_region
 from tagging.formats.reading.fields import (
     foreign_fields,
@@ -14,7 +17,7 @@ from tagging.formats.reading.fields import (
     shaped,
 )
 from tagging.formats.reading.findings import Findings
-from tagging.formats.reading.source import Match, Source
+from tagging.formats.reading.source import SAMPLES, Match, Source
 from tagging.formats.reports import Entry, Rejection
 from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
@@ -28,11 +31,13 @@ def recognises(source: Source) -> Match:
         is_row = "annotation_id" in item and "annotator" in item
         if _is_task(item) or is_row or any(map(_are_regions, item.values())):
             return Match.SURE
-    return Match.NO
+    return Match.SURE if sheet.is_sheet(source) else Match.NO
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
-    text_key = _text_key([_full(item) for item in source.samples])
+    objects = partial(sheet.objects, source) if sheet.is_sheet(source) else source.objects
+    samples = source.samples or [item for _, item in islice(objects(), SAMPLES)]
+    text_key = _text_key([_full(item) for item in samples if isinstance(item, dict)])
     picked = {"text": text_key} | source.picked
 
     def convert(item: dict[str, Any], line: int) -> Entry:
@@ -44,7 +49,7 @@ def read(source: Source) -> Iterator[Entry | Rejection]:
         record = annotated(foreign_record(data, picked, findings), task, findings)
         return source.entry(record, line, findings)
 
-    return source.entries(convert)
+    return source.entries(convert, objects())
 
 
 def _is_task(item: dict[str, Any]) -> bool:

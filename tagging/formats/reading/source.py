@@ -133,10 +133,12 @@ class Source:
                     yield line, InputError('Expected a JSON object, such as {"text": "..."}.')
 
     def entries(
-        self, convert: Callable[[dict[str, Any], int], Entry]
+        self,
+        convert: Callable[[dict[str, Any], int], Entry],
+        objects: Iterator[tuple[int, dict[str, Any] | InputError]] | None = None,
     ) -> Iterator[Entry | Rejection]:
         """Each object, converted. Broken JSON, or an InputError, rejects that object alone."""
-        for line, item in self.objects():
+        for line, item in objects or self.objects():
             try:
                 yield convert(item, line) if isinstance(item, dict) else self.reject(item, line)
             except InputError as error:

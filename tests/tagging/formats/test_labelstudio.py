@@ -1,3 +1,4 @@
+import csv
 import json
 from collections import Counter
 
@@ -98,6 +99,26 @@ def test_rows_of_json_min_share_their_task(tmp_path):
         ("1", [Work("2", [])]),
         ("2", []),
     ]
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("a.csv", ","), ("a.csv", ";"), ("a.tsv", "\t")])
+def test_its_spreadsheets_give_the_spans_and_a_cut_cell_is_no_empty_work(tmp_path, name, delimiter):
+    marks = json.dumps([result(0, 4, "Java", "LOC")["value"]])
+    with (tmp_path / name).open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(
+            [
+                ["annotation_id", "annotator", "id", "label", "lead_time", "text"],
+                [5, 1, 1, marks, 2.5, "Java,\nyes"],
+                [6, 2, 1, "", "", "Java,\nyes"],
+                [7, 1, 2, marks[:20], 1, "Java"],
+            ]
+        )
+    entries, (rejection,) = read_all(tmp_path / name)
+    assert [(each.record.id, each.record.annotations) for each in entries] == [
+        ("1", [Work("1", [Span(0, 4, "LOC")], seconds=2.5)]),
+        ("1", [Work("2", [])]),
+    ]
+    assert (rejection.line, "“label” is not JSON" in rejection.reason) == (6, True)
 
 
 def test_an_export_keeps_gold_and_each_annotator_apart(tmp_path):
