@@ -1,7 +1,8 @@
 """Many decisions as one step."""
 
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from random import Random
+
+import pytest
 
 from annotation.domain.adjudicating import decisions, gold, steps
 from annotation.domain.errors import Clash
@@ -53,12 +54,10 @@ def test_two_changes_of_a_step_leave_a_flat_layer_flat(layer):
     assert gold_of(layer) == [[("met Bo", "PER", "decided")]]
 
 
-spans = st.builds(lambda at, n: Span(at, at + n, "PER"), st.integers(0, 7), st.integers(1, 3))
-
-
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(spans, min_size=3, max_size=5), st.randoms())
-def test_steps_undone_in_any_order_keep_gold_flat_and_end_where_they_began(layer, drawn, chance):
+@pytest.mark.parametrize("seed", range(8))
+def test_steps_undone_in_any_order_keep_gold_flat_and_end_where_they_began(layer, seed):
+    chance = Random(seed)
+    drawn = [Span(at, at + chance.randint(1, 3), "PER") for at in chance.choices(range(8), k=5)]
     add(layer, marked("abcdefghij", a=[ADA, BO], b=[ADA]))
     task = layer.tasks.get()
 
