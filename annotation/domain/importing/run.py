@@ -47,8 +47,11 @@ class Report(msgspec.Struct):
 
 
 class Run:
-    """Beside what was asked, it keeps in the job's `params` the `layers` and `labels` that it
-    made and how far it has `got`, which stand however the job ends."""
+    """One attempt at an import job.
+
+    It adds to the job's `params` the `layers` and `labels` that it has made, and how far it has
+    `got`. Unlike a result, these are there however the job ends.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -59,7 +62,7 @@ class Run:
         self._own_layers = _layers_of_unfinished_imports(job)
         self._first_attempt = bool(job.id) and "got" not in job.params
         self._placer = splits.Placer()
-        self._counted: set[str | None] = set()  # documents that their `source` does not tell of
+        self._counted: set[str | None] = set()  # ids that no document's `source` shows as counted
         self._kept: Counter[str] = Counter()
         self._file_order: dict[str, int] = {}
 

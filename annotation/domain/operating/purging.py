@@ -97,7 +97,8 @@ def clear_home(job: Job) -> list[str]:
     _remove(schema.copies())
     if rewrite := getattr(connection, "rewrite", None):
         # No heartbeat can be written meanwhile, and no job should be taken for lost.
-        rewrite(then=lambda: Job.objects.filter(state="running").update(heartbeat=timezone.now()))
+        running = Job.objects.filter(state=Job.State.RUNNING)
+        rewrite(then=lambda: running.update(heartbeat=timezone.now()))
         return []
     from annotation.models import slack  # it loads PostgreSQL's driver
 
