@@ -8,14 +8,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from annotation.domain.adjudicating import dossier, hands, reviews, steps, taking, trail
+from annotation.domain.adjudicating import dossier, hands, proposals, reviews, steps, taking, trail
 from annotation.domain.annotating import workspace
 from annotation.domain.background import jobs
 from annotation.domain.records import work_on
 from annotation.fields import from_text
 from annotation.models import Job, Layer, Role, User
 from annotation.views.forms import refusals
-from annotation.views.pages import PageRequest, Screen, go_to, layer_url, page, paged
+from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, layer_url, page, paged
 from tagging.errors import InputError
 from tagging.gold import Kind
 
@@ -103,6 +103,8 @@ def take_in_bulk(request: PageRequest, layer: Layer) -> HttpResponse:
         if request.method == "POST":
             job = taking.new_job(layer=layer, by=request.user, above=above, count=form.count)
             return _follow(job, layer)
+        if not is_fragment(request) and proposals.is_stale(layer):  # which may take seconds
+            return _tab(request, "bulk", above=form.above)
         preview = taking.preview(layer, request.user, above)
     except InputError:
         messages.error(request, "Give the confidence as a percentage, from 50 to 100.")

@@ -56,6 +56,16 @@ def test_a_bad_query_gets_a_message(client, judge, query):
     assert "notice error" in client.get(HERE + query, follow=True).text
 
 
+def test_the_bulk_page_comes_first_and_fresh_proposals_after_it(layer, client, judge):
+    add_alike(layer, 3)
+    assert 'hx-trigger="load"' in client.get(HERE + "bulk/").text
+    assert proposals.is_stale(layer)
+    assert (
+        'hx-trigger="load"' not in client.get(HERE + "bulk/", headers={"HX-Request": "true"}).text
+    )
+    assert not proposals.is_stale(layer)
+
+
 def test_proposals_are_previewed_taken_and_undone(layer, client, judge, monkeypatch):
     monkeypatch.setattr(steps, "LARGE", 2)
     add_alike(layer, 3)

@@ -43,6 +43,11 @@ def outlook(layer: Layer) -> Outlook:
     return Outlook.objects.filter(layer=layer).first() or Outlook(layer=layer)
 
 
+def is_stale(layer: Layer) -> bool:
+    behind = outlook(layer).seen < actions.last_change(layer)
+    return behind and layer.conflicts.filter(open=True).exists()
+
+
 def refresh(layer: Layer, progress: jobs.Progress | None = None) -> None:
     """Learn from all that has happened, unless that has been done."""
     change = actions.last_change(layer)

@@ -5,6 +5,7 @@ import { inWords } from "../dates.js";
 import { h, plural } from "../dom.js";
 
 const MOST_SPANS = 4; // named in one event
+const MOST_NAMES = 10;
 const LONG = 80; // characters of metadata, which would push the history out of sight
 const VERBS = {
   "annotation:submitted": "submitted",
@@ -59,7 +60,7 @@ export function facts(task, { documents }) {
 }
 
 export function origin({ basis, annotators, by, reason, time }) {
-  const names = annotators.join(", ");
+  const names = annotators.length > MOST_NAMES ? plural(annotators.length, "annotator") : annotators.join(", ");
   const how = {
     single: `Marked by ${names}, the only annotator.`,
     agreed: `Agreed by ${names}.`,
