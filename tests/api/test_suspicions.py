@@ -77,6 +77,11 @@ def test_a_dismissal_lasts_whatever_finds_the_place_again(layer, api):
     assert (gold_of(layer, "odd"), gold_of(layer, "bare")) == ([WRONG], [])
 
 
+def test_what_was_found_in_a_document_that_has_gone_since_is_dropped(layer, api):
+    gone = Found(layer.tasks.latest("id").id + 1, "Oslo", 3, 7, [WRONG], [RIGHT], 0.9, "A tagger.")
+    assert suspicions.replace(layer, "tagger", [gone]) == 0
+
+
 def test_sources_share_one_ranking_and_leave_each_other_alone(layer, api):
     task = layer.tasks.get(document__external_id="odd")
     day = Found(

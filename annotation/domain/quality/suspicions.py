@@ -92,6 +92,10 @@ def replace(layer: Layer, source: str, found: Iterable[Found]) -> int:
                 new.append({"layer_id": layer.id, "source": source, **place, **columns})
         bulk.delete(Suspicion, list(known.values()))
         bulk.update(Suspicion, kept)
+        # A search takes a while, in which an import may be undone or a document erased.
+        standing = Task.objects.filter(id__in=[row["task_id"] for row in new])
+        there = set(standing.values_list("id", flat=True))
+        new = [row for row in new if row["task_id"] in there]
         bulk.insert(Suspicion, new, skip_known=True)
     return len(kept) + len(new)
 
