@@ -40,13 +40,13 @@ def listing(request: PageRequest, layer: Layer) -> HttpResponse:
             return go_to("evaluation", layer, job.id)
     has_test = layer.project.documents.filter(split="test").exists()
     used = versions.in_use(layer)
+    usual = {"tagger": used.name if used else "crf", "split": "test" if has_test else "held-out"}
     context = {
         "jobs": evaluation.latest(layer),
         "choices": _choices(layer),
         "splits": SPLITS,
         "releases": layer.releases.order_by("-id").values_list("name", flat=True),
-        "asked": {"tagger": used and used.name, "split": "test" if has_test else "held-out"}
-        | asked.dict(),
+        "asked": usual | asked.dict(),
     }
     return render(request, "taggers/evaluations.html", context)
 

@@ -120,6 +120,7 @@ def outcome(request: PageRequest, layer: Layer, report: Mapping[str, Any]) -> di
         "rows": [
             remark | {"what": what, "task": tasks.get(remark["id"])} for what, remark in shown
         ],
+        "disputed": any(states.get("disputed") for states in waiting.values()),
         "waiting": [(split, waiting[split]) for split in splits.NAMES if split in waiting],
     }
 

@@ -88,6 +88,8 @@ def layer_home(request: PageRequest, layer: Layer) -> HttpResponse:
     if is_fragment(request):
         row = _row(layer, request.user, request.role)
         return render(request, "layer_row.html", {"layer": layer, "row": row})
+    if request.role == Role.ADJUDICATOR:  # Annotate comes first, and would hand them a task
+        return go_to("adjudicate", layer)
     return go_to(screens_for(request.role)[0].url_name, layer)
 
 

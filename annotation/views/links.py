@@ -11,9 +11,11 @@ from annotation.models import Link, Role
 from annotation.views.forms import Form
 from annotation.views.sessions import NameField, PasswordField, let_in
 
+PASSWORD_RULE = "At least 8 characters, and not a common one."
+
 
 class NewPasswordForm(Form):
-    password = PasswordField("New password", new=True)
+    password = PasswordField("New password", new=True, help_text=PASSWORD_RULE)
     again = PasswordField("The same again", new=True)
 
     def clean(self) -> dict[str, Any]:

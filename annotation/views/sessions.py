@@ -21,9 +21,11 @@ BROWSER_KNOWN_FOR = timedelta(days=365)
 
 
 class PasswordField(forms.CharField):
-    def __init__(self, label: str, *, new: bool = False) -> None:
+    def __init__(self, label: str, *, new: bool = False, help_text: str = "") -> None:
         widget = forms.PasswordInput({"autocomplete": f"{'new' if new else 'current'}-password"})
-        super().__init__(label=label, strip=False, max_length=1000, widget=widget)
+        super().__init__(
+            label=label, strip=False, max_length=1000, widget=widget, help_text=help_text
+        )
 
 
 class NameField(forms.CharField):

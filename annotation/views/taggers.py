@@ -49,6 +49,7 @@ def show(request: PageRequest, layer: Layer) -> HttpResponse:
         "used": versions.in_use(layer),
         "curve": versions.curve(layer),
         "loop": chosen,
+        "has_gold": loop.has_enough_gold(layer),
         "status": _status(layer, chosen.on, routines),
         "failed": [each for each in routines if each and each.state == Job.State.FAILED],
     }
@@ -69,7 +70,7 @@ def _status(layer: Layer, on: bool, routines: list[Job | None]) -> str:
         if active := [each for each in routines if each and each.state == state]:
             return f"{active[0].title}{doing}"
     if not loop.is_running(layer):
-        return "The loop rests: nothing is left to annotate."
+        return "Nothing is left to annotate, so no tagger is trained unasked."
     if not loop.has_enough_gold(layer):
         return f"The loop trains its first version at {loop.FIRST_SPANS} gold spans."
     return "The loop trains a new version each time the gold grows by a tenth."

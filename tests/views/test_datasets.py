@@ -118,6 +118,17 @@ def test_the_export_page_says_beforehand_what_cannot_be_expressed(client, layer)
     assert "has no label" in page(client, f"{PAGES}/export/?label=NONE")
 
 
+def test_the_export_page_offers_proposals_for_conflicts_and_the_release_says_so(client, layer):
+    marks = [{"start": 0, "end": 4, "label": "LOC"}]
+    works = [{"annotator": "a", "spans": marks}, {"annotator": "b", "spans": []}]
+    add(layer, {"text": "Oslo", "annotations": works})
+    way = re.search(r'href="([^"]+)">take the best proposal', page(client, f"{PAGES}/export/"))[1]
+    assert way == f"{PAGES}/export/?source=proposal"
+    client.post(f"{PAGES}/export/", {"source": "proposal", "do": "release", "name": "v1"})
+    run_jobs()
+    assert "proposal, not gold" in page(client, f"{PAGES}/export/releases/")
+
+
 def test_a_large_layer_is_checked_by_a_worker_and_the_page_follows(client, layer, monkeypatch):
     monkeypatch.setattr(exports, "SMALL_TASKS", 1)
     add(layer, POLICY, NESTED)

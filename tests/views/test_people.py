@@ -93,6 +93,13 @@ def test_someone_with_an_account_joins_as_themselves_and_a_member_keeps_their_ro
     assert dict(roles) == {"lead": Role.ADMIN, "known": Role.ANNOTATOR}
 
 
+def test_each_role_starts_on_its_own_screen(layer):
+    starts = [
+        browser_of(member(layer, role.label, role)).get("/p/notes/entities/") for role in Role
+    ]
+    assert [each.url.split("/")[-2] for each in starts] == ["annotate", "adjudicate", "overview"]
+
+
 @pytest.mark.parametrize("end", ["expiry", "withdrawal", "demotion", "deactivation"])
 def test_an_invitation_ends(layer, root, end):
     lead = member(layer, "lead", Role.ADMIN)

@@ -15,6 +15,11 @@ BASES = {
     "bulk": "it was taken in bulk",
     "imported": "it was imported as gold",
 }
+SOURCES = {
+    "proposal": "**Not all its spans are gold.** Each open conflict has the likeliest answer, "
+    "which nobody has confirmed.",
+    "suggestions": "**Its spans are not gold.** They are a tagger's suggestions.",
+}
 CHANGES = {
     "added": "added",
     "removed": "removed",
@@ -34,17 +39,18 @@ def _opening(manifest: Manifest) -> Iterator[str]:
     if manifest["simulated"]:
         yield "**The annotators of this dataset are simulated.** No person labelled it."
     if (source := manifest["policies"]["source"]) != "gold":
-        yield f"**Its spans are not gold.** Their source is {_plain(source)}."
+        yield SOURCES.get(source, f"**Its spans are not gold.** Their source is {_plain(source)}.")
     if manifest["description"]:
         yield _plain(manifest["description"])
 
 
 def _losses(manifest: Manifest) -> Iterator[str]:
     yield "## What is missing"
-    yield (
-        "A document with an open conflict is left out. Those are the hard ones, so scores on a "
-        "split that has lost many will be too high."
-    )
+    if manifest["policies"]["source"] == "gold":
+        yield (
+            "A document with an open conflict is left out. Those are the hard ones, so scores on a "
+            "split that has lost many will be too high."
+        )
     head = ("Split", "Lost to open conflicts", "Otherwise unfinished", "Rejected by the format")
     keys = ("lost_to_conflicts", "unfinished", "rejected")
     splits = manifest["splits"].items()

@@ -56,7 +56,7 @@ def export_layer(job: Job, progress: jobs.Progress) -> jobs.Result:
     return selection.report(written)
 
 
-@jobs.job("Check")
+@jobs.job("Trying an export")
 def check_export(job: Job, progress: jobs.Progress) -> jobs.Result:
     selection = _selection_of(job)
     return selection.report(formats.survey(selection.records(progress), selection.writing()))

@@ -67,6 +67,11 @@ export class AnnotatorLayers {
 
   #sendBack({ id, annotator }) {
     const comment = h("textarea", { rows: 4, required: true, maxlength: 5000, "aria-label": "What to look at again" });
+    comment.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      comment.form.requestSubmit();
+    });
     const problem = h("p", { class: "notice error", role: "alert", hidden: true });
     const send = async (event) => {
       event.preventDefault();

@@ -118,8 +118,11 @@ class _Export:
         first = unknown[0].describe(record.text)
         if self.unknown == "reject":
             if "unknown" in self.holds:
-                raise InputError(f"{first} is unknown. Settle it, or leave out --unknown reject.")
-            way = "use --unknown mask or drop-sentence" if self.by_token else "export JSONL"
+                raise InputError(
+                    f"{first} is unknown. Settle it, or do not reject unknowns (--unknown)."
+                )
+            masking = "mask it or leave out its sentence (--unknown mask, drop-sentence)"
+            way = masking if self.by_token else "export JSONL"
             raise InputError(f"{first} is unknown, and must not pass for O. Settle it, or {way}.")
         more = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
         notes.append(f"Masked {first}{more} as unknown.")

@@ -15,8 +15,8 @@ def check_flat(text: str, spans: Sequence[Span], title: str) -> None:
     if pair := first_overlap(spans):
         first, second = (span.describe(text) for span in pair)
         raise InputError(
-            f"{first} overlaps {second}, which {title} cannot express. Keep the longer with "
-            "--overlaps longest, or export JSONL."
+            f"{first} overlaps {second}, which {title} cannot express. Keep the longest "
+            "(--overlaps longest), or export JSONL."
         )
 
 
