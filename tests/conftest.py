@@ -1,3 +1,5 @@
+from click.testing import CliRunner
+from annotation.commands import main
 import pytest
 from django.core.cache import cache
 from hypothesis import settings
@@ -36,3 +38,10 @@ def installation(tmp_path):
 
     with Installation(tmp_path / "home") as made:
         yield made
+
+
+@pytest.fixture
+def command(db, monkeypatch):
+    """Runs a command in this process, on the tests' own database, which is open already."""
+    monkeypatch.setattr("annotation.commands._running.open_database", lambda: None)
+    return lambda *words: CliRunner().invoke(main, [str(word) for word in words])

@@ -93,7 +93,6 @@ class BulkChanges(APIView):
         layer = layer_in_query(request, slug, Role.ADJUDICATOR)
         asked = query(request, BulkQuery)
         change = body(request, BulkChange)
-        access.require(request.user, layer.project_id, change.role)
         return started(
             bulk_changes.new_job(layer=layer, change=change, preview=asked.preview, by=request.user)
         )

@@ -73,10 +73,7 @@ class Playground(APIView):
     def post(self, request: Call, slug: str) -> Response:
         """Any text as words, sentences, subwords and characters."""
         project = access.project(request.user, slug, Role.ADMIN)
-        sample = body(request, Sample)
-        if sample.subwords:
-            access.require_admin(request.user)  # a name reaches the hub, and a path the disk
-        return Response(playground.cut(project, sample))
+        return Response(playground.cut(project, body(request, Sample), request.user))
 
 
 class ProjectVocabulary(APIView):

@@ -13,7 +13,7 @@ import click
 from tagging.errors import InputError
 
 if TYPE_CHECKING:
-    from annotation.models import Job
+    from annotation.models import Job, Layer, Project
 
 FAILED, SOME_REJECTED = 1, 3
 
@@ -84,6 +84,20 @@ def open_database() -> None:
         raise InputError(f"GOLDSPAN_HOME cannot be used: {error}") from None
 
 
+def open_project(name: str) -> "Project":
+    open_database()
+    from annotation.domain.setup import projects
+
+    return projects.find(name)
+
+
+def open_layer(project: str, name: str | None) -> "Layer":
+    found = open_project(project)
+    from annotation.domain.setup import layers
+
+    return layers.find(found, name)
+
+
 def run_job(job: "Job") -> dict[str, Any]:
     """Run a job in the foreground, with a progress bar on a terminal, and give its result."""
     from tqdm import tqdm
@@ -98,13 +112,3 @@ def run_job(job: "Job") -> dict[str, Any]:
     return job.result or {}
 
 
-def figure(score: float | None) -> str:
-    return "not defined" if score is None else f"{100 * score:.2f}"
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    """Names to the left, figures to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )

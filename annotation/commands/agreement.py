@@ -5,15 +5,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    figure,
-    layer_option,
-    open_database,
-    reports,
-    run_job,
-    table,
-)
+from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.wording import counted
 
 MOST_PAIRS = 20  # that are printed; --json has them all
@@ -30,11 +23,11 @@ CORRECTED = {
 @layer_option
 @reports
 def command(project: str, layer: str | None) -> Outcome:
-    open_database()
+    found = open_layer(project, layer)
     from annotation.domain.quality import agreement
     from annotation.domain.setup import layers, projects
 
-    report = run_job(agreement.measure.new(layer=layers.find(projects.find(project), layer)))
+    report = run_job(agreement.measure.new(layer=found))
     return Outcome(report, "\n\n".join(_paragraphs(report)))
 
 

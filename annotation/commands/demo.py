@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say
+from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 
 USUAL_PORT = 8000
 

@@ -9,16 +9,9 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    figure,
-    layer_option,
-    open_database,
-    reports,
-    run_job,
-    say,
-)
-from annotation.commands._scores import score_table
+from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
+from annotation.commands._tables import score_table
 from annotation.wording import counted
 
 SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
@@ -37,11 +30,10 @@ SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
 @click.option("--curve", is_flag=True, help="Also train on parts of its data: a learning curve.")
 @reports
 def command(project: str, **chosen: Any) -> Outcome:
-    open_database()
+    layer = open_layer(project, chosen["layer"])
     from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import evaluation
 
-    layer = layers.find(projects.find(project), chosen["layer"])
     options = evaluation.EvaluationOptions(**chosen)
     report = run_job(evaluation.new_job(layer=layer, chosen=options))
     for warning in report["warnings"]:

@@ -13,14 +13,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    SOME_REJECTED,
-    Outcome,
-    open_database,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import SOME_REJECTED, Outcome, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.commands._transfer import export_options, list_remarks, options_from
 from annotation.wording import counted
 from tagging.formats import FORMATS, format_for
@@ -34,12 +28,11 @@ from tagging.formats import FORMATS, format_for
 def command(project: str, output: str, **chosen: Any) -> Outcome:
     if output == "-" and click.get_current_context().params["as_json"]:
         raise click.UsageError("-o - and --json both need standard output. Export to a file.")
-    open_database()
+    layer = open_layer(project, chosen["layer"])
     from annotation.domain.exporting import exports
     from annotation.domain.setup import layers, projects
 
     options = options_from(chosen, lambda: format_for(output, subwords=bool(chosen["tokenizer"])))
-    layer = layers.find(projects.find(project), options.layer)
     with TemporaryDirectory() as scratch:
         piped = Path(scratch, "export" + FORMATS[options.format].extension)
         target = piped if output == "-" else Path(output)

@@ -6,7 +6,8 @@ If it is interrupted, running it again completes it.
 
 import click
 
-from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say
+from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.wording import counted
 
 
@@ -16,11 +17,10 @@ from annotation.wording import counted
 @click.option("--tagger", help="A tagger (crf) or a version (crf-3). By default, the one in use.")
 @reports
 def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
-    open_database()
+    found = open_layer(project, layer)
     from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import pretagging
 
-    found = layers.find(projects.find(project), layer)
     result = run_job(pretagging.new_job(layer=found, tagger=tagger))
     if result["note"]:
         say(result["note"])

@@ -10,15 +10,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    SOME_REJECTED,
-    Outcome,
-    open_database,
-    reports,
-    run_job,
-    say,
-    table,
-)
+from annotation.commands._running import SOME_REJECTED, Outcome, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.commands._transfer import export_options, list_remarks, options_from
 from annotation.wording import counted
 from tagging import formats
@@ -45,15 +38,14 @@ COLUMNS = {
 @export_options
 @reports
 def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outcome:
-    open_database()
+    if str(output) == "-":
+        raise click.UsageError("A release has several files. Name a folder or a .zip.")
+    layer = open_layer(project, chosen["layer"])
     from annotation.domain.exporting import releases
     from annotation.domain.setup import layers, projects
 
-    if str(output) == "-":
-        raise click.UsageError("A release has several files. Name a folder or a .zip.")
     one_file = _format_named_by(output)
     chosen["format"] = chosen["format"] or one_file
-    layer = layers.find(projects.find(project), chosen["layer"])
     by_words = "conllu" if layer.token_tags else "conll"
     options = options_from(chosen, lambda: "huggingface" if chosen["tokenizer"] else by_words)
     again = layer.releases.filter(name=name).exists()

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, run_job, say
+from annotation.commands._running import Outcome, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.wording import counted
 from tagging.text.segmentation import STEPS, TOKENIZERS
 
@@ -37,12 +38,12 @@ def _listed(context: click.Context, option: click.Parameter, text: str | None) -
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 @reports
 def command(project: str, **change: Any) -> Outcome:
-    open_database()
+    found = open_project(project)
     from annotation.domain.setup import projects
     from annotation.domain.text import retokenizing
 
     asked = retokenizing.TextChange(**change)
-    effect = run_job(retokenizing.new_job(project=projects.find(project), change=asked))
+    effect = run_job(retokenizing.new_job(project=found, change=asked))
     for misfit in effect["examples"][:LISTED]:
         say(
             f"{misfit['document']}: “{misfit['quote']}” ({misfit['start']}–{misfit['end']}, "

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, run_job
+from annotation.commands._running import Outcome, open_database, reports, run_job, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.wording import counted
 from tagging.errors import InputError
 
@@ -20,7 +21,7 @@ from tagging.errors import InputError
 @click.option("--seed", default=0, show_default=True, help="Orders the groups that have no time.")
 @reports
 def command(project: str, **chosen: Any) -> Outcome:
-    open_database()
+    found = open_project(project)
     from annotation.domain.exporting import leaks, splits
     from annotation.domain.setup import projects
 
@@ -28,7 +29,6 @@ def command(project: str, **chosen: Any) -> Outcome:
         options = splits.SplitOptions(**chosen)
     except InputError as error:
         raise click.UsageError(str(error)) from None
-    found = projects.find(project)
     result = run_job(splits.new_job(project=found, options=options))
     leakage = {
         layer.name: run_job(leaks.report_leakage.new(layer=layer)) for layer in found.layers.all()

@@ -9,15 +9,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    figure,
-    layer_option,
-    open_database,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from annotation.wording import counted
 from tagging.taggers import TAGGERS
 
@@ -35,11 +28,10 @@ from tagging.taggers import TAGGERS
 def command(
     project: str, patterns: BinaryIO | None, model: str, pairs: tuple[str, ...], **chosen: Any
 ) -> Outcome:
-    open_database()
+    layer = open_layer(project, chosen["layer"])
     from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import options, training
 
-    layer = layers.find(projects.find(project), chosen["layer"])
     text = options.read_file(patterns) if patterns else ""
     if model and Path(model).is_dir():  # a worker does not share this working directory
         model = str(Path(model).resolve())

@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say
+from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 
 ROLES = click.Choice(["annotator", "adjudicator", "admin"])
 

@@ -7,7 +7,8 @@ import time
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say
+from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
+from annotation.commands._tables import figure, table
 from tagging.errors import InputError
 
 QUEUES = ["default", "taggers"]

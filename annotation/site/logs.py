@@ -4,6 +4,7 @@ An exception's message can quote a document, and a query string can hold a searc
 exception is logged by its type, code and place, and a request by its route.
 """
 
+from annotation.site.middleware import Handler
 import json
 import logging
 import re
@@ -36,9 +37,7 @@ class Formatter(logging.Formatter):
         return json.dumps(line | getattr(record, "figures", {}))
 
 
-def request_log(
-    respond: Callable[[HttpRequest], HttpResponseBase],
-) -> Callable[[HttpRequest], HttpResponseBase]:
+def request_log(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         began = time.perf_counter()
         response = respond(request)

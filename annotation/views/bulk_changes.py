@@ -1,5 +1,6 @@
 """A bulk change, from its preview to its undo. Each stage is a job, and has that job's page."""
 
+from annotation.fields import narrowed
 import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -63,30 +64,21 @@ def stage(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
         "edits": change.do not in ("move", "recheck"),
         "back": _result_of(layer, change),
         "standing": step and step.decisions.filter(undone=False).exists(),
-        "undoing": step and _undoing(layer, step.id),
+        "undoing": step and steps.undo_in_background.latest(layer.jobs, params__step=step.id),
     }
     return render(request, "documents/bulk_change.html", context)
 
 
 def _start(request: PageRequest, change: BulkChange, *, preview: bool) -> HttpResponse:
     layer = request.layer
-    access.require(request.user, layer.project_id, change.role)
     job = bulk_changes.new_job(layer=layer, change=change, preview=preview, by=request.user)
     return go_to("bulk-change", layer, bulk_changes.carry_out(job).id)
 
 
-def _undoing(layer: Layer, step_id: int) -> Job | None:
-    undos = layer.jobs.filter(kind=steps.undo_in_background.name, params__step=step_id)
-    return undos.order_by("id").last()
-
-
 def _result_of(layer: Layer, change: BulkChange) -> str:
     """The search or concordance that the change began from."""
-    shape = Occurrences if change.concordance else Filters
-    filters = msgspec.convert(msgspec.to_builtins(change), shape).as_query()
-    return address(
-        "concordance" if change.concordance else "documents", layer, filters, ids="", at=""
-    )
+    tab, shape = ("concordance", Occurrences) if change.concordance else ("documents", Filters)
+    return address(tab, layer, narrowed(change, shape).as_query(), ids="", at="")
 
 
 layer_urlpatterns = [

@@ -98,20 +98,19 @@ def _roles(found: Preview, options: ImportOptions) -> list[dict[str, str]]:
 @page(Role.ADMIN)
 def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     job = get_object_or_404(imports.history(layer.project), id=id)
-    undo = layer.project.jobs.filter(kind=undoing.undo_import.name, params__import=id)
     into = layer.project.layers.filter(name__in=(job.result or {}).get("layers", ()))
     remarks = list(imports.remarks(job))
     context = {
         "imported": job,
         "next": None if job.params.get("undone") else _next_step(into.first()),
-        "undo": undo.order_by("id").last(),
+        "undo": undoing.undo_import.latest(layer.project.jobs, params__import=id),
         "remarks": paged(request, remarks),
         "causes": imports.commonest(remarks, CAUSES) if len(remarks) > 2 * CAUSES else [],
         "upload": uploads.holding(job.params["paths"], request.user),
         "into": into,
         "kept": list((job.result or {}).get("kept", {}).items()),
         "again": urlencode(_as_fields(job.params["options"])),
-        "stopped": job.state in (Job.State.FAILED, Job.State.CANCELLED),
+        "stopped": job.state in Job.ENDED_SHORT,
     }
     return render(request, "imports/report.html", context)
 

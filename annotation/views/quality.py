@@ -1,4 +1,4 @@
-"""The Quality screen's figures, and the examples behind them."""
+"""The Quality screen's figures."""
 
 from collections.abc import Callable, Mapping, Sequence
 from math import ceil
@@ -26,14 +26,8 @@ KINDS = {
     "unsure": "One of them marked it unsure. These are left out of the F1.",
     "value": "The same span has different values or attributes.",
 }
-ERRORS = ("boundary", "label", "missed", "spurious")
 
 Figures = Mapping[str, Any]
-Asked = TypeVar("Asked", bound=examples.Stretch)
-
-
-class _Above(msgspec.Struct):
-    shown: int = 0  # examples that the page has already
 
 
 @page(Role.ADJUDICATOR)
@@ -99,63 +93,6 @@ def by_annotator(request: PageRequest, layer: Layer) -> HttpResponse:
     return _live(request, annotators.ROUTINE, "annotators", shape)
 
 
-@page(Role.ADJUDICATOR)
-def disagreements(request: PageRequest, layer: Layer) -> HttpResponse:
-    report = _stored(agreement.ROUTINE, layer)
-    slices = [
-        each for key in ("batches", "versions", "suggestions") for each in report.get(key, ())
-    ]
-    titles = {each["slice"]: each["title"] for each in slices}
-    return examples_page(
-        request,
-        "quality/disagreements.html",
-        examples.Disagreements,
-        examples.disagreements,
-        kinds=[*KINDS, "agreed"],
-        within=titles.get(request.GET.get("slice")),
-    )
-
-
-@page(Role.ADJUDICATOR)
-def mistakes(request: PageRequest, layer: Layer) -> HttpResponse:
-    people = _stored(annotators.ROUTINE, layer).get("annotators", ())
-    person = next((each for each in people if each["name"] == request.GET.get("annotator")), None)
-    return examples_page(
-        request,
-        "quality/mistakes.html",
-        examples.Mistakes,
-        examples.mistakes,
-        kinds=ERRORS,
-        person=person,
-    )
-
-
-@page(Role.ADJUDICATOR)
-def work(request: PageRequest, layer: Layer) -> HttpResponse:
-    asked = query(request, annotators.WorkQuery)
-    shown = paged(request, annotators.work(layer, asked), ROWS)
-    context = {"asked": asked, "page": shown, "rows": annotators.listed(layer, list(shown))}
-    return render(request, "quality/work.html", context)
-
-
-def examples_page(
-    request: PageRequest,
-    template: str,
-    shape: type[Asked],
-    find: Callable[[Layer, Asked], examples.Examples],
-    **context: Any,
-) -> HttpResponse:
-    """The first page of some examples or, for htmx, the next."""
-    asked = query(request, shape)
-    above = query(request, _Above).shown
-    found = find(request.layer, asked)
-    # The page goes on asking by itself until it has another pageful to show.
-    shown = above + len(found.results)
-    short = shown // examples.PAGE == above // examples.PAGE
-    context |= {"asked": asked, "found": found, "shown": shown, "short": short}
-    return render(request, "quality/examples.html" if is_fragment(request) else template, context)
-
-
 def _live(
     request: PageRequest, routine: Routine, name: str, shape: Callable[[Figures], Figures]
 ) -> HttpResponse:
@@ -171,11 +108,6 @@ def _live(
         context |= {"report": job.result, **shape(job.result)}
     frame = "quality/live.html" if is_fragment(request) else "quality/figures.html"
     return render(request, frame, context | {"tab": name})
-
-
-def _stored(routine: Routine, layer: Layer) -> Figures:
-    job = routine.latest(layer)
-    return job.result if job and job.result else {}
 
 
 def _lowest_first(row: Figures, key: str = "span_f1") -> Any:
@@ -226,9 +158,6 @@ layer_urlpatterns = [
     path("quality/", overall, name="quality"),
     path("quality/labels/", by_label, name="quality-labels"),
     path("quality/pairs/", by_pair, name="quality-pairs"),
-    path("quality/disagreements/", disagreements, name="quality-disagreements"),
     path("quality/annotators/", by_annotator, name="quality-annotators"),
-    path("quality/annotators/mistakes/", mistakes, name="quality-mistakes"),
-    path("quality/annotators/work/", work, name="quality-work"),
 ]
 SCREENS = [Screen("Quality", "quality", Role.ADJUDICATOR, order=50)]

@@ -15,10 +15,9 @@ from tagging.errors import InputError
 @page(Role.ADMIN)
 def listing(request: PageRequest, layer: Layer) -> HttpResponse:
     found = layer.releases.select_related("by").order_by("-id")
-    making = layer.jobs.filter(kind=releases.make_release.name).defer("result").order_by("id")
     context = {
         "releases": paged(request, found, 20),
-        "job": making.last(),
+        "job": releases.make_release.latest(layer.jobs.defer("result")),
     }
     return render(request, "exports/releases.html", context)
 

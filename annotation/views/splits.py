@@ -37,7 +37,7 @@ def show(request: PageRequest, layer: Layer) -> HttpResponse:
         "is_split": is_split,
         "made": made,
         "options": made.options if made else SplitOptions(),
-        "splitting": project.jobs.filter(kind=splits.split_project.name).order_by("id").last(),
+        "splitting": splits.split_project.latest(project.jobs),
         "latest": latest,
         "running": running,
         "stale": is_split and leaks.is_stale(layer, latest),

@@ -12,12 +12,12 @@ from annotation.views.pages import PageRequest, go_to, page
 
 @page(Role.ADJUDICATOR)
 def suspected(request: PageRequest, layer: Layer) -> HttpResponse:
-    runs = layer.jobs.filter(kind=suspicions.find_inconsistent.name)
-    own = runs.filter(by=request.user).order_by("-id").first()
+    own = suspicions.find_inconsistent.latest(layer.jobs, by=request.user)
     if request.method == "POST":
         if not (own and own.active):
             jobs.start(suspicions.find_inconsistent.new(layer=layer, by=request.user))
         return go_to("quality-suspicions", layer)
+    runs = layer.jobs.filter(kind=suspicions.find_inconsistent.name)
     last = runs.exclude(finished=None).order_by("-finished").first()
     return queue_page(
         request,

@@ -29,10 +29,11 @@ def try_text(request: PageRequest, layer: Layer) -> HttpResponse:
     """The text is posted, so that it stays out of addresses and their logs."""
     text = request.POST.get("text", EXAMPLE).replace("\r\n", "\n")[:LONGEST_SAMPLE]
     change = _change(request.POST) if request.POST else TextChange()
-    subwords = request.POST.get("subwords", "").strip() if request.user.is_admin else ""
+    subwords = request.POST.get("subwords", "").strip()
+    sample = Sample(text, change, subwords)
     context = _choices(layer, TextChange()) | {"text": text, "longest": LONGEST_SAMPLE}
     try:
-        context["cuttings"] = playground.cut(layer.project, Sample(text, change, subwords))
+        context["cuttings"] = playground.cut(layer.project, sample, request.user)
     except InputError as error:
         context["error"] = error
     return render(request, "text/cuttings.html" if request.POST else "text/try.html", context)
@@ -46,14 +47,14 @@ def versions(request: PageRequest, layer: Layer) -> HttpResponse:
             change = _change(request.POST)
             jobs.start(retokenizing.new_job(project=project, change=change, by=request.user))
         return go_to("text-versions", layer)
-    latest = _latest(layer, retokenizing.retokenize)
+    latest = retokenizing.retokenize.latest(project.jobs)
     previewed = latest and latest.params.get("dry_run")
     asked = msgspec.convert(latest.params, TextChange) if latest and previewed else TextChange()
     context = _choices(layer, asked) | {
         "versions": retokenizing.versions(project),
         "job": latest,
         "asked": asked,
-        "moving": _latest(layer, token_edits.look_again),
+        "moving": token_edits.look_again.latest(project.jobs),
         "left_behind": token_edits.left_behind(layer).count() if layer.token_tags else 0,
     }
     return render(request, "text/versions.html", context)
@@ -79,7 +80,7 @@ def vocabulary(request: PageRequest, layer: Layer) -> HttpResponse:
     learned = Vocabulary.objects.filter(project=project).first()
     merges = playground.merges(learned) if learned else []
     context = {
-        "job": _latest(layer, playground.learn_vocabulary),
+        "job": playground.learn_vocabulary.latest(project.jobs),
         "vocabulary": learned,
         "count": len(merges),
         "merges": merges[:SHOWN_MERGES],
@@ -109,10 +110,6 @@ def _choices(layer: Layer, change: TextChange) -> dict[str, Any]:
         "tokenizers": TOKENIZERS,
         "chosen": {"steps": steps, "tokenizer": tokenizer, **settings},
     }
-
-
-def _latest(layer: Layer, kind: jobs.Kind) -> Job | None:
-    return layer.project.jobs.filter(kind=kind.name).order_by("id").last()
 
 
 layer_urlpatterns = [

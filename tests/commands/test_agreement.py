@@ -7,17 +7,12 @@ from tests.building import add
 from tests.quality import marked, span
 
 
-def run(monkeypatch, *words):
-    monkeypatch.setattr(agreement, "open_database", lambda: None)  # the tests' own is open
-    return CliRunner().invoke(agreement.command, words)
-
-
-def test_it_prints_the_figures_for_people_and_for_programs(layer, monkeypatch):
-    assert run(monkeypatch, "notes").stdout == "Span F1: not defined, on 0 shared documents.\n"
+def test_it_prints_the_figures_for_people_and_for_programs(layer, command):
+    assert command("agreement", "notes").stdout == "Span F1: not defined, on 0 shared documents.\n"
     both, one = [span(0, 4), span(5, 8, "PER")], [span(0, 4)]
     add(layer, marked("Oslo Ada", a=both, b=one), marked("Riga Ada", a=both, b=one))
-    assert run(monkeypatch, "notes").stdout.startswith("Span F1: 66.67 (95% interval 66.67 to")
-    report = json.loads(run(monkeypatch, "notes", "--json").stdout)
+    assert command("agreement", "notes").stdout.startswith("Span F1: 66.67 (95% interval 66.67 to")
+    report = json.loads(command("agreement", "notes", "--json").stdout)
     assert {name: each["span_f1"] for name, each in report["labels"].items()} == {
         "LOC": 1,
         "PER": 0,
@@ -26,5 +21,5 @@ def test_it_prints_the_figures_for_people_and_for_programs(layer, monkeypatch):
     assert all(report[key] is not None for key in keys)
 
 
-def test_an_unknown_project_fails(db, monkeypatch):
-    assert run(monkeypatch, "nothing").exit_code == 1
+def test_an_unknown_project_fails(command):
+    assert command("agreement", "nothing").exit_code == 1

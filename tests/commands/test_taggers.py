@@ -12,13 +12,8 @@ from tests.trips import suggested, trips
 
 
 @pytest.fixture
-def run(monkeypatch):
-    def invoke(name, *words):
-        module = import_module(f"annotation.commands.{name}")
-        monkeypatch.setattr(module, "open_database", lambda: None)  # the tests' own is open
-        return CliRunner().invoke(module.command, ["notes", *map(str, words)])
-
-    return invoke
+def run(command):
+    return lambda name, *words: command(name, "notes", *words)
 
 
 def test_each_works_on_a_fresh_import_with_no_other_step(layer, run):

@@ -5,6 +5,7 @@ must be idempotent, because the job of a worker that dies is run again. Its row 
 function by its module, so moving or renaming a job needs a migration of `Job.kind`.
 """
 
+from django.db.models import Manager
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -71,6 +72,9 @@ class Kind:
             by=by,
             params=dict(params),
         )
+
+    def latest(self, among: QuerySet[Job] | Manager[Job], **having: Any) -> Job | None:
+        return among.filter(kind=self.name, **having).order_by("id").last()
 
 
 def job(title: str, *, queue: str = Job.Queue.DEFAULT) -> Callable[[Function], Kind]:

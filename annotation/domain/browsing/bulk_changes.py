@@ -1,5 +1,6 @@
 """Doing one thing to a whole search or concordance result, after seeing what it would do."""
 
+from annotation.domain.identity import access
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
@@ -68,6 +69,8 @@ class BulkPreview(msgspec.Struct):
 
 def new_job(*, layer: Layer, change: BulkChange, preview: bool, by: User | None = None) -> Job:
     """A job that makes the change or only previews it. What cannot work is refused now."""
+    if by:
+        access.require(by, layer.project_id, change.role)
     tasks_for(layer, change)
     if change.concordance and not change.q:
         raise InputError("Say which phrase the concordance is of.")

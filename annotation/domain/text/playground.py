@@ -1,5 +1,7 @@
 """Any text as words, sentences, subwords and characters; and a project's own subword vocabulary."""
 
+from annotation.domain.identity import access
+from annotation.models import User
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,7 +55,9 @@ class Cuttings(msgspec.Struct):
     characters: Cutting
 
 
-def cut(project: Project, sample: Sample) -> Cuttings:
+def cut(project: Project, sample: Sample, by: User | None = None) -> Cuttings:
+    if sample.subwords and by:  # a name reaches the hub, and a path the disk
+        access.require_admin(by)
     text = sample.text
     found = Segmenter(*retokenizing.arguments(project, sample.change)).segment(text)
     forms = found.forms or _slices(text, found.tokens)

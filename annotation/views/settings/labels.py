@@ -66,8 +66,8 @@ def one_label(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
             messages.success(request, f"Saved {form.cleaned_data['name']}.")
             return go_to("settings", layer)
     others = [each for each in layer.label_set.active if each != label]
-    merge = layer.jobs.filter(kind=merging.settle_merged.name, params__label=id).last()
-    unsettled = merge and merge.state in (Job.State.CANCELLED, Job.State.FAILED)
+    merge = merging.settle_merged.latest(layer.jobs, params__label=id)
+    unsettled = merge and merge.state in Job.ENDED_SHORT
     return show(
         request, "settings", "label", form=form, label=label, others=others, unsettled=unsettled
     )

@@ -38,6 +38,6 @@ def show(request: PageRequest, tab: str, template: str, **context: Any) -> HttpR
 
 def _latest_jobs(layer: Layer, tab: str) -> Iterator[Job]:
     for kind in JOBS.get(tab, ()):
-        job = layer.jobs.filter(kind=kind.name).last()
+        job = kind.latest(layer.jobs)
         if job and (job.finished is None or job.finished > timezone.now() - NEWS):
             yield job

@@ -1,9 +1,21 @@
-"""Entity scores as a table."""
+"""Figures and tables, as a terminal shows them."""
 
+from collections.abc import Sequence
 from collections.abc import Mapping
 from typing import Any
 
-from annotation.commands._running import figure, table
+
+
+def figure(score: float | None) -> str:
+    return "not defined" if score is None else f"{100 * score:.2f}"
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Names to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    )
 
 
 def score_table(report: Mapping[str, Any]) -> str:
