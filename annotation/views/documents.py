@@ -21,7 +21,7 @@ from annotation.domain.quality import progress
 from annotation.fields import from_text
 from annotation.models import Job, Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, layer_url, page
-from tagging.errors import InputError
+from tagging.errors import InputError, shorten
 
 PAGE_SIZE = 30
 IMPORTS_OFFERED = 30
@@ -117,9 +117,7 @@ def _show(
 def _choices(layer: Layer, batches: list[str], fields: Mapping[str, str]) -> Context:
     """What each list offers. It includes what the address asks for, so the form cannot lose it."""
     people = activity.people if (activity := progress.activity(layer)) else []
-    newest = layer.project.jobs.filter(kind=imports.import_files.name).order_by("-id")[
-        :IMPORTS_OFFERED
-    ]
+    newest = imports.history(layer.project).values_list("id", "created", "params")[:IMPORTS_OFFERED]
     names = {
         "label": [label.name for label in layer.label_set.current],
         "annotator": sorted(each.name for each in people if each.annotations),
@@ -128,7 +126,9 @@ def _choices(layer: Layer, batches: list[str], fields: Mapping[str, str]) -> Con
     offered = {field: dict(zip(each, each, strict=True)) for field, each in names.items()}
     offered |= {"state": dict(STATES), "split": dict(SPLITS)}
     offered["import"] = {
-        str(pk): f"Import {pk}, {time:%d %b}" for pk, time in newest.values_list("id", "created")
+        str(pk): f"{shorten(', '.join(params['files']), 40)} ({time:%d %b})"
+        for pk, time, params in newest
+        if not params.get("undone")
     }
     for field, choices in offered.items():
         if chosen := fields.get(field):

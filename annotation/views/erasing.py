@@ -36,7 +36,6 @@ def delete(request: PageRequest, layer: Layer) -> HttpResponse:
         lambda typed: erasing.deletion(project=project, confirm=typed, by=by),
         project=project,
         name=project.name,
-        releases=Release.objects.filter(layer__project=project).values_list("name", flat=True),
         back=layer_url("settings-project", layer),
     )
 
@@ -47,6 +46,8 @@ def _ask(request: PageRequest, new_job: Callable[[str], Job], **context: Any) ->
             return redirect("job", jobs.start(new_job(request.POST.get("confirm", ""))).id)
         except InputError as error:
             context["error"] = str(error)
+    releases = Release.objects.filter(layer__project=request.layer.project).order_by("id")
+    context["releases"] = releases.values_list("name", flat=True)
     return render(request, "jobs/erase.html", context, status=400 if "error" in context else 200)
 
 

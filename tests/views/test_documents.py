@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.domain.browsing import scanning
+from annotation.domain.importing import imports
 from annotation.models import Role
 from tests.building import add, member, run_jobs
 
@@ -42,6 +43,14 @@ def test_ticked_rows_go_to_the_export_page(layer, boss):
     form = {"do": "export", "ticked": ["4", "7"]}
     sent = boss.post(BASE + "documents/changes/?state=done", form)
     assert sent.url == BASE + "export/?state=done&ids=4%2C7"
+
+
+def test_imports_are_offered_by_their_files_unless_undone(layer, boss):
+    add(layer, "Ann")
+    assert ">documents.jsonl (" in boss.get(BASE + "documents/").text
+    boss.post(f"{BASE}import/{imports.history(layer.project).get().id}/undo")
+    run_jobs()
+    assert "documents.jsonl" not in boss.get(BASE + "documents/").text
 
 
 def test_a_bulk_change_is_for_adjudicators_and_a_move_for_admins(layer, boss):

@@ -123,7 +123,7 @@ def _roles(names: list[str], picked: Mapping[str, str], below: list[Row]) -> dic
     if "text" not in roles:
         raise InputError(
             f"It is not clear which column holds the text. The columns are: {listed}. Name it "
-            "“text”, or pick it with --column text=NAME or on the import page."
+            "“text”, or pick the column (--column text=NAME)."
         )
     return roles
 

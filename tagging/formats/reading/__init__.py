@@ -146,10 +146,10 @@ def _format_of(source: Source) -> Format:
         if not source.head.strip():
             raise InputError("The file is empty.")
         raise InputError(
-            "No format recognises this file. If it is in one of these, name it with --format: "
+            "No format recognises this file. If it is in one of these, name it (--format): "
             f"{', '.join(FORMATS)}."
         )
     if len(fitting) > 1:
         names = " or ".join(each.name for each in fitting)
-        raise InputError(f"This file could be {names}. Say which with --format.")
+        raise InputError(f"This file could be {names}. Name its format (--format).")
     return fitting[0]

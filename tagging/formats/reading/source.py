@@ -115,7 +115,7 @@ class Source:
         if len(text) > limits.TEXT_LENGTH:
             raise InputError(
                 f"The text is longer than the limit of {limits.TEXT_LENGTH:,} characters. Split "
-                "it, or use --format lines if each line is a document."
+                "it or, if each line is a document, read it as lines of text (--format lines)."
             )
         return text
 
@@ -154,7 +154,7 @@ class Source:
         with self.path.open("rb") as file:
             marked = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         if marked and not self._encoding.startswith(("utf-16", "utf-32")):
-            raise InputError("The file looks like UTF-16. Name its encoding: --encoding utf-16.")
+            raise InputError("The file looks like UTF-16. Name that encoding (--encoding utf-16).")
 
     def _check_encoding(self) -> None:
         line = 1
@@ -167,5 +167,5 @@ class Source:
             raise BadLine(
                 line,
                 f"Line {line} is not {self._encoding.removesuffix('-sig').upper()}. Save the file "
-                "as UTF-8, or name its encoding, as in --encoding cp1252, latin-1 or utf-16.",
+                "as UTF-8, or name its encoding, such as cp1252, latin-1 or utf-16 (--encoding).",
             ) from None
