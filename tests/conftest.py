@@ -1,8 +1,9 @@
-from click.testing import CliRunner
-from annotation.commands import main
 import pytest
+from click.testing import CliRunner
 from django.core.cache import cache
 from hypothesis import settings
+
+from annotation.commands import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

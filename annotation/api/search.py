@@ -16,7 +16,6 @@ from annotation.domain.browsing import bulk_changes, concordance, search
 from annotation.domain.browsing.bulk_changes import BulkChange
 from annotation.domain.browsing.concordance import Occurrences, Place
 from annotation.domain.browsing.filters import Filters, RowId
-from annotation.domain.identity import access
 from annotation.fields import query
 from annotation.models import Role
 

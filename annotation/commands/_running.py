@@ -3,7 +3,7 @@
 import gc
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -110,5 +110,3 @@ def run_job(job: "Job") -> dict[str, Any]:
     if job.state != job.State.DONE:
         raise InputError(job.error or f"{job.title} was cancelled.")
     return job.result or {}
-
-

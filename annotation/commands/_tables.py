@@ -1,9 +1,7 @@
 """Figures and tables, as a terminal shows them."""
 
-from collections.abc import Sequence
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
-
 
 
 def figure(score: float | None) -> str:

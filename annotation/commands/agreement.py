@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, open_layer, open_project
+from annotation.commands._running import (
+    Outcome,
+    layer_option,
+    open_layer,
+    reports,
+    run_job,
+)
 from annotation.commands._tables import figure, table
 from annotation.wording import counted
 
@@ -25,7 +31,6 @@ CORRECTED = {
 def command(project: str, layer: str | None) -> Outcome:
     found = open_layer(project, layer)
     from annotation.domain.quality import agreement
-    from annotation.domain.setup import layers, projects
 
     report = run_job(agreement.measure.new(layer=found))
     return Outcome(report, "\n\n".join(_paragraphs(report)))

@@ -9,8 +9,12 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_database,
+    reports,
+    say,
+)
 
 USUAL_PORT = 8000
 

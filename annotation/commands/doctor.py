@@ -5,8 +5,12 @@ The exit status is 1 if there is a problem. A warning leaves it at 0.
 
 import click
 
-from annotation.commands._running import FAILED, Outcome, open_database, reports, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    FAILED,
+    Outcome,
+    open_database,
+    reports,
+)
 
 
 @click.command()

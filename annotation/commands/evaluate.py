@@ -9,9 +9,15 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
-from annotation.commands._tables import score_table
+from annotation.commands._running import (
+    Outcome,
+    layer_option,
+    open_layer,
+    reports,
+    run_job,
+    say,
+)
+from annotation.commands._tables import figure, score_table
 from annotation.wording import counted
 
 SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
@@ -31,7 +37,6 @@ SPLITS = ["test", "dev", "train", "unsplit", "held-out", "all"]
 @reports
 def command(project: str, **chosen: Any) -> Outcome:
     layer = open_layer(project, chosen["layer"])
-    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import evaluation
 
     options = evaluation.EvaluationOptions(**chosen)

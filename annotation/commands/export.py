@@ -13,8 +13,14 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import SOME_REJECTED, Outcome, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    SOME_REJECTED,
+    Outcome,
+    open_layer,
+    reports,
+    run_job,
+    say,
+)
 from annotation.commands._transfer import export_options, list_remarks, options_from
 from annotation.wording import counted
 from tagging.formats import FORMATS, format_for
@@ -30,7 +36,6 @@ def command(project: str, output: str, **chosen: Any) -> Outcome:
         raise click.UsageError("-o - and --json both need standard output. Export to a file.")
     layer = open_layer(project, chosen["layer"])
     from annotation.domain.exporting import exports
-    from annotation.domain.setup import layers, projects
 
     options = options_from(chosen, lambda: format_for(output, subwords=bool(chosen["tokenizer"])))
     with TemporaryDirectory() as scratch:

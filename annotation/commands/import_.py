@@ -11,8 +11,14 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import FAILED, SOME_REJECTED, Outcome, open_database, reports, run_job, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    FAILED,
+    SOME_REJECTED,
+    Outcome,
+    open_database,
+    reports,
+    run_job,
+)
 from annotation.commands._transfer import list_remarks, pairs
 from annotation.wording import counted
 from tagging.errors import InputError

@@ -6,8 +6,14 @@ If it is interrupted, running it again completes it.
 
 import click
 
-from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    layer_option,
+    open_layer,
+    reports,
+    run_job,
+    say,
+)
 from annotation.wording import counted
 
 
@@ -18,7 +24,6 @@ from annotation.wording import counted
 @reports
 def command(project: str, layer: str | None, tagger: str | None) -> Outcome:
     found = open_layer(project, layer)
-    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import pretagging
 
     result = run_job(pretagging.new_job(layer=found, tagger=tagger))

@@ -10,8 +10,15 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import SOME_REJECTED, Outcome, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    SOME_REJECTED,
+    Outcome,
+    open_layer,
+    reports,
+    run_job,
+    say,
+)
+from annotation.commands._tables import table
 from annotation.commands._transfer import export_options, list_remarks, options_from
 from annotation.wording import counted
 from tagging import formats
@@ -42,7 +49,6 @@ def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outc
         raise click.UsageError("A release has several files. Name a folder or a .zip.")
     layer = open_layer(project, chosen["layer"])
     from annotation.domain.exporting import releases
-    from annotation.domain.setup import layers, projects
 
     one_file = _format_named_by(output)
     chosen["format"] = chosen["format"] or one_file

@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from annotation.commands._backups import outcome, table_progress
-from annotation.commands._running import Outcome, open_database, reports, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import Outcome, open_database, reports
 
 
 @click.command()

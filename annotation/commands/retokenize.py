@@ -8,8 +8,13 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_project,
+    reports,
+    run_job,
+    say,
+)
 from annotation.wording import counted
 from tagging.text.segmentation import STEPS, TOKENIZERS
 
@@ -39,7 +44,6 @@ def _listed(context: click.Context, option: click.Parameter, text: str | None) -
 @reports
 def command(project: str, **change: Any) -> Outcome:
     found = open_project(project)
-    from annotation.domain.setup import projects
     from annotation.domain.text import retokenizing
 
     asked = retokenizing.TextChange(**change)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from annotation.commands._running import Outcome, reports, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import Outcome, reports, say
 from annotation.commands._tables import score_table
 from annotation.wording import counted
 from tagging.formats import FORMATS, ReadOptions

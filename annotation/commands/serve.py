@@ -5,8 +5,12 @@ It migrates the database first. Without GOLDSPAN_REDIS_URL it also runs the embe
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_database,
+    reports,
+    say,
+)
 
 
 @click.command()

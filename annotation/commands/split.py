@@ -8,8 +8,12 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, run_job, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_project,
+    reports,
+    run_job,
+)
 from annotation.wording import counted
 from tagging.errors import InputError
 
@@ -23,7 +27,6 @@ from tagging.errors import InputError
 def command(project: str, **chosen: Any) -> Outcome:
     found = open_project(project)
     from annotation.domain.exporting import leaks, splits
-    from annotation.domain.setup import projects
 
     try:
         options = splits.SplitOptions(**chosen)

@@ -9,8 +9,15 @@ from typing import Any, BinaryIO
 
 import click
 
-from annotation.commands._running import Outcome, layer_option, open_database, reports, run_job, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    layer_option,
+    open_layer,
+    reports,
+    run_job,
+    say,
+)
+from annotation.commands._tables import figure
 from annotation.wording import counted
 from tagging.taggers import TAGGERS
 
@@ -29,7 +36,6 @@ def command(
     project: str, patterns: BinaryIO | None, model: str, pairs: tuple[str, ...], **chosen: Any
 ) -> Outcome:
     layer = open_layer(project, chosen["layer"])
-    from annotation.domain.setup import layers, projects
     from annotation.domain.taggers import options, training
 
     text = options.read_file(patterns) if patterns else ""

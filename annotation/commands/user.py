@@ -4,8 +4,12 @@ import sys
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_database,
+    reports,
+    say,
+)
 
 ROLES = click.Choice(["annotator", "adjudicator", "admin"])
 

@@ -7,8 +7,12 @@ import time
 
 import click
 
-from annotation.commands._running import Outcome, open_database, reports, say, open_layer, open_project
-from annotation.commands._tables import figure, table
+from annotation.commands._running import (
+    Outcome,
+    open_database,
+    reports,
+    say,
+)
 from tagging.errors import InputError
 
 QUEUES = ["default", "taggers"]

@@ -4,19 +4,19 @@ An exception's message can quote a document, and a query string can hold a searc
 exception is logged by its type, code and place, and a request by its route.
 """
 
-from annotation.site.middleware import Handler
 import json
 import logging
 import re
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
 from annotation.site import outages
+from annotation.site.middleware import Handler
 
 logger = logging.getLogger("annotation.requests")
 

@@ -1,7 +1,5 @@
 """A bulk change, from its preview to its undo. Each stage is a job, and has that job's page."""
 
-from annotation.fields import narrowed
-import msgspec
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -13,8 +11,8 @@ from annotation.domain.browsing.bulk_changes import BulkChange
 from annotation.domain.browsing.concordance import Occurrences
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.identity import access
-from annotation.fields import from_text
-from annotation.models import Job, Layer, Role
+from annotation.fields import from_text, narrowed
+from annotation.models import Layer, Role
 from annotation.views.documents import address
 from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page

@@ -1,18 +1,18 @@
 """The examples and the work behind the Quality screen's figures."""
 
-from collections.abc import Callable, Mapping, Sequence
-from math import ceil
+from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+
 import msgspec
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
+
 from annotation.domain.background.routines import Routine
 from annotation.domain.quality import agreement, annotators, examples
 from annotation.fields import query
 from annotation.models import Layer, Role
-from annotation.views.pages import PageRequest, Screen, is_fragment, page, paged
+from annotation.views.pages import PageRequest, is_fragment, page, paged
 from annotation.views.quality import KINDS, ROWS, Figures
 
 ERRORS = ("boundary", "label", "missed", "spurious")

@@ -6,8 +6,8 @@ from django.urls import path
 from annotation.domain.quality import feedback
 from annotation.domain.quality.examples import Stretch
 from annotation.models import Layer, Role
-from annotation.views.pages import PageRequest, Screen, page
 from annotation.views.examples import examples_page
+from annotation.views.pages import PageRequest, Screen, page
 
 
 @page(Role.ANNOTATOR)

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
-import msgspec
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
 from annotation.domain.background.routines import Routine
-from annotation.domain.quality import agreement, annotators, examples
-from annotation.fields import query
+from annotation.domain.quality import agreement, annotators
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, is_fragment, page, paged
 

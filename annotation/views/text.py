@@ -14,7 +14,7 @@ from annotation.domain.text import playground, retokenizing, token_edits
 from annotation.domain.text.playground import LONGEST_SAMPLE, Sample, VocabularySize
 from annotation.domain.text.retokenizing import TextChange
 from annotation.fields import from_text, posted
-from annotation.models import Job, Layer, Role, Vocabulary
+from annotation.models import Layer, Role, Vocabulary
 from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, Screen, go_to, page
 from tagging.errors import InputError

@@ -1,8 +1,5 @@
 import json
 
-from click.testing import CliRunner
-
-from annotation.commands import agreement
 from tests.building import add
 from tests.quality import marked, span
 

@@ -1,9 +1,7 @@
 import json
-from importlib import import_module
 
 import httpx
 import pytest
-from click.testing import CliRunner
 
 from tests.building import add
 from tests.datasets import jsonl

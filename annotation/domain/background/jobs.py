@@ -5,7 +5,6 @@ must be idempotent, because the job of a worker that dies is run again. Its row 
 function by its module, so moving or renaming a job needs a migration of `Job.kind`.
 """
 
-from django.db.models import Manager
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +16,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Manager, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 

@@ -1,6 +1,5 @@
 """Doing one thing to a whole search or concordance result, after seeing what it would do."""
 
-from annotation.domain.identity import access
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
@@ -16,6 +15,7 @@ from annotation.domain.browsing import concordance
 from annotation.domain.browsing.concordance import Occurrences, Text
 from annotation.domain.browsing.edits import Edit, Editor
 from annotation.domain.browsing.filters import Words, tasks_for
+from annotation.domain.identity import access
 from annotation.models import Action, Batch, GoldSpan, Job, Layer, Role, Task, User
 from tagging.errors import InputError
 from tagging.gold import Change

@@ -1,7 +1,5 @@
 """Any text as words, sentences, subwords and characters; and a project's own subword vocabulary."""
 
-from annotation.domain.identity import access
-from annotation.models import User
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +8,10 @@ from django.utils import timezone
 
 from annotation.domain.actions import log
 from annotation.domain.background import jobs
+from annotation.domain.identity import access
 from annotation.domain.text import retokenizing, segments
 from annotation.domain.text.retokenizing import TextChange
-from annotation.models import Job, Project, Vocabulary
+from annotation.models import Job, Project, User, Vocabulary
 from tagging.spans import Offsets
 from tagging.splits import HELD, TEST
 from tagging.text import graphemes
