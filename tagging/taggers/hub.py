@@ -101,7 +101,9 @@ def _words(record: Record, pieces: Any) -> list[Word]:
     owner = None
     rows = zip(pieces.offsets, pieces.word_ids, pieces.tokens, strict=True)
     for at, ((start, end), word, piece) in enumerate(rows):
-        opens = word != owner or (start in starts and not piece.startswith("##"))
+        quote = record.text[start:end]  # which may begin with the space before its word
+        first = end - len(quote.lstrip()) if quote.strip() else start
+        opens = word != owner or (first in starts and not piece.startswith("##"))
         if not words or (opens and start >= words[-1].end):
             words.append(Word(start, end, at))
         else:

@@ -36,7 +36,7 @@ def recognises(source: Source) -> Match:
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
     objects = partial(sheet.objects, source) if sheet.is_sheet(source) else source.objects
-    samples = source.samples or [item for _, item in islice(objects(), SAMPLES)]
+    samples = (item for _, item in islice(objects(), SAMPLES))
     text_key = _text_key([_full(item) for item in samples if isinstance(item, dict)])
     picked = {"text": text_key} | source.picked
 

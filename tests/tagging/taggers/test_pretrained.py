@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.linalg import block_diag
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from tagging.errors import InputError
 from tagging.lattice import Lattice
@@ -13,7 +14,7 @@ from tests.tagging.taggers.notes import SMALL_ENCODER, TRIPS, marked, note
 
 transformers = pytest.importorskip("transformers", reason="needs the neural extra")
 
-from tagging.taggers import encoder, vectors  # noqa: E402
+from tagging.taggers import encoder, hub, vectors  # noqa: E402
 
 NER = {"model": "dslim/bert-base-NER"}
 
@@ -32,6 +33,14 @@ def test_hub_gives_the_spans_of_the_transformers_pipeline():
             (e["start"], e["end"], e["entity_group"], pytest.approx(e["score"], abs=1e-3))
             for e in theirs
         ]
+
+
+def test_a_piece_that_holds_the_space_before_it_opens_a_word():
+    tokenizer = Tokenizer(models.Unigram([("?", -9.0), ("▁to", 0.0), ("▁Os", 0.0), ("lo", 0.0)], 0))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(split=False)  # so it knows no words
+    pieces = tokenizer.encode("to Oslo")
+    assert (pieces.offsets, pieces.word_ids) == ([(0, 2), (2, 5), (5, 7)], [0, 0, 0])
+    assert hub._words(note("to Oslo"), pieces) == [(0, 2, 0), (2, 7, 1)]
 
 
 def test_hub_loses_and_repeats_nothing_past_its_window():
