@@ -52,11 +52,9 @@ def find(layer: Layer, filters: Filters, *, after: int = 0, size: int) -> Found:
     for stretch in scanning.stretches(layer, filters, after):
         passed = stretch.tasks.values_list("id", "document_id")
         if len(page) < size:
-            passed = list(stretch.tasks.values_list("id", "document_id"))
-            page += passed[: size - len(page)]
-            count += len(passed)
-        else:
-            count += stretch.tasks.count()
+            # A search is read whole, since counting it afterwards would read each text again.
+            page += (passed if filters == Filters() else list(passed))[: size - len(page)]
+        count += passed.count()
         if deadline.passed:
             break
     onward = stretch.reached if stretch.share < 1 else None

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
@@ -74,7 +74,8 @@ def replace(layer: Layer, source: str, found: Iterable[Found]) -> int:
             if active.issuperset(span.label for span in each.suggested)
             and not any(overlaps(each, row) for row in taken[each.task_id])
         )
-        new, kept = [], {}
+        new: list[dict[str, Any]] = []
+        kept = {}
         for each in islice(fresh, MOST):
             place = {"task_id": each.task_id, "start": each.start, "end": each.end}
             columns = {

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import psycopg
 from django.db.backends.postgresql import base
 
 
-class KeptCursor(base.ServerBindingCursor):
+class KeptCursor(psycopg.Cursor[Any]):
     """The server keeps a plan only if it binds the values, and psycopg its adapters by cursor."""
 
     def close(self) -> None:
