@@ -101,6 +101,7 @@ def _plant(shape: shapes.Shape, count: int) -> None:
     ]
     for user in team:
         people.set_role(project=project, user=user, role=Role.ANNOTATOR)
+        people.new_token(user=user)  # without a way in, nobody would count on them
     # Work that is done here leaves a trail, which that from a file does not.
     trail = {"verb": "annotation:submitted", "project_id": project.id, "layer_id": layer.id}
     done = Annotation.objects.values_list("task_id", "annotator_id")

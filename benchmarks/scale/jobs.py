@@ -2,6 +2,7 @@
 
 import pkgutil
 from importlib import import_module
+from string import Template
 
 from annotation import commands, domain
 from annotation.domain.background import jobs
@@ -29,7 +30,7 @@ def plan() -> tuple[list[Work], list[Failure]]:
 
 def run(work: Work) -> Usage:
     visitor = Visitor()
-    if work.line:
+    if set(Template(work.line).get_identifiers()) - visitor.names.keys():
         visitor.find_rows()
     Outlook.objects.update(seen=0)  # or the proposals would be found fresh
     before = Usage.so_far()
