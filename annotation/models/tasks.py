@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models.documents import Document
@@ -133,6 +134,9 @@ class Annotation(models.Model):
         ]
         indexes = [
             models.Index("annotator", "state", "submitted_at", name="annotation_by_person"),
+            models.Index(
+                "annotator", Coalesce("submitted_at", "updated"), "id", name="annotation_history"
+            ),
             models.Index("annotator", "id", name="annotation_recheck", condition=Q(recheck__gt=0)),
             models.Index(
                 "leased_until", name="annotation_lease", condition=Q(leased_until__isnull=False)

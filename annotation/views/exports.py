@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -15,8 +14,9 @@ from annotation.domain.background import jobs
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.exporting import exports, releases, splits
 from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.taggers import systems
 from annotation.fields import from_text, query
-from annotation.models import Annotation, Job, Layer, Role, Task, User
+from annotation.models import Job, Layer, Role, Task
 from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page, paged
 from tagging.errors import InputError
 from tagging.formats import FORMATS
@@ -51,14 +51,12 @@ def choose(request: PageRequest, layer: Layer) -> HttpResponse:
         context |= {"job": job, **outcome(request, layer, job.result or {})}
     except InputError as error:
         context["error"] = str(error)
-    annotated = Annotation.objects.filter(annotator=OuterRef("id"), task__layer=layer)
-    people = User.objects.filter(Exists(annotated.filter(state=Annotation.State.SUBMITTED)))
     context |= {
         "formats": [each for each in FORMATS.values() if each.writes],
         "holds": format.module.Writer.holds,
         "masks": format.module.Writer.masks,
         "schemes": SCHEMES,
-        "sources": [f"annotator:{each.username}" for each in people.order_by("username")],
+        "sources": systems.annotators(layer),
         "carried": list((fields | filtered).items()),
         "filtered": list(filtered.items()),
         "unfiltered": urlencode(fields),

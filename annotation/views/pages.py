@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -14,6 +15,7 @@ from django.urls import reverse
 from annotation.domain.identity import access
 from annotation.domain.setup import layers, projects
 from annotation.models import Layer, Role, User
+from annotation.wording import MOST_SHOWN
 
 View = Callable[..., HttpResponseBase]
 
@@ -77,6 +79,16 @@ def is_fragment(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
+class _Pages(Paginator):  # type: ignore[type-arg]
+    """Of a very long query, only the rows up to some way past the page are counted."""
+
+    def __init__(self, rows: Any, size: int, number: str) -> None:
+        before = (int(number[:9]) - 1) * size if number.isdecimal() else 0
+        self.reach = max(before, 0) + MOST_SHOWN if isinstance(rows, QuerySet) else None
+        super().__init__(rows[: self.reach], size)
+
+
 def paged(request: HttpRequest, rows: Any, size: int = 50) -> Page[Any]:
     """The page that the address asks for, as `pagination.html` takes it."""
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    number = request.GET.get("page", "")
+    return _Pages(rows, size, number).get_page(number)

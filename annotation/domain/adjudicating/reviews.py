@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from annotation.domain.actions import log
@@ -36,8 +36,9 @@ def after(task: Task) -> int | None:
 
 def unknowns(layer: Layer) -> QuerySet[GoldSpan]:
     """The gold unknowns, to come back to."""
-    # A join would walk all the layer's tasks, of which few have one.
-    own = GoldSpan.objects.filter(Exists(layer.tasks.filter(id=OuterRef("task_id"))), unknown=True)
+    # A join, or EXISTS, would walk all the layer's tasks, of which few have one.
+    here = layer.tasks.filter(id=OuterRef("task_id")).values("id")
+    own = GoldSpan.objects.filter(task_id=Subquery(here), unknown=True)
     return own.select_related("task__document", "label").order_by("task_id", "start")
 
 

@@ -45,11 +45,11 @@ def finished_ids(layer: Layer, user: User) -> list[int]:
     return list(finished.values_list("id", flat=True)[:RECENT])[::-1]
 
 
-def pace(layer: Layer, user: User, since: datetime | None = None) -> Pace:
-    """The tasks submitted since a time, and the median active time of the latest."""
+def pace(layer: Layer, user: User, since: datetime | None = None, most: int | None = None) -> Pace:
+    """The tasks submitted since a time, counted up to `most`, and the latest's median time."""
     submitted = own_work(layer, user).filter(state=Annotation.State.SUBMITTED)
     seconds = list(submitted.filter(seconds__gt=0).values_list("seconds", flat=True)[:RECENT])
-    count = (submitted.filter(submitted_at__gte=since) if since else submitted).count()
+    count = (submitted.filter(submitted_at__gte=since) if since else submitted)[:most].count()
     return Pace(count, median(seconds) if seconds else None)
 
 

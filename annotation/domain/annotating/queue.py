@@ -20,6 +20,7 @@ CANDIDATES = 32  # tried in turn, for when many people ask at once
 HEAD = 256  # tasks at the front of a queue, which are always looked at first
 MANY = 10_000  # free tasks, past which their count is kept for a while
 COUNT_SECONDS = 60
+MOST_COUNTED = 11_000  # in a batch: more than a page shows, even after a minute of work
 
 
 def lease_end() -> datetime:
@@ -51,7 +52,7 @@ def batches_for(layer: Layer, user: User) -> QuerySet[Batch]:
 
 
 def waiting_for(layer: Layer, user: User) -> int:
-    """How many tasks the person could still do. A very large count may be a minute old."""
+    """How many tasks the person could still do. A very large count stops short, and may be old."""
     batches = batches_for(layer, user)
     own = _drafts(layer, user, batches).count() + _rechecks(layer, user).count()
     # Counting in turns takes in the hidden checks to come, so that the count gives none away.
@@ -174,11 +175,9 @@ def _is_large(batch: Batch) -> bool:
 
 
 def _count_free(batch: Batch, user: User) -> int:
-    free = _free(batch).order_by()
-    if not _is_large(batch):
-        return free.filter(~_seen_by(user)).count()
-    theirs = Exists(free.filter(id=OuterRef("task")))
-    return max(0, free.count() - Annotation.objects.filter(theirs, annotator=user).count())
+    unseen = _free(batch).filter(~_seen_by(user))
+    # From the end of a long queue, where least has been seen.
+    return (unseen.reverse()[:MOST_COUNTED] if _is_large(batch) else unseen).count()
 
 
 @prepared.update

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
@@ -19,7 +19,7 @@ def skipped(layer: Layer) -> QuerySet[Annotation]:
     waiting = Task.objects.filter(id=OuterRef("task"), layer=layer, state=Task.State.OPEN)
     # Naming the users lets the database use its index of each person's work.
     found = Annotation.objects.filter(
-        Exists(waiting),
+        task_id=Subquery(waiting.values("id")),  # EXISTS would walk all the open tasks
         annotator__in=list(User.objects.values_list("id", flat=True)),
         state=Annotation.State.SKIPPED,
     )

@@ -71,7 +71,7 @@ def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
 def counts(project: Project) -> dict[str, int]:
     """How many documents each split has, the held ones and those with no split among them."""
     documents = project.documents.filter(split__in=NAMES)  # all of them, by the index
-    found = dict(documents.values_list("split").annotate(Count("id")).order_by())
+    found = dict(documents.values_list("split").annotate(n=Count("*")).order_by())
     return {split: found.get(split, 0) for split in NAMES}
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from annotation.domain.actions import log
 from annotation.domain.annotating import tasks
@@ -13,7 +13,8 @@ from annotation.domain.identity import people
 from annotation.domain.setup import label_fields, labels, layers, projects
 from annotation.domain.setup.label_fields import LabelFields
 from annotation.domain.walking import chosen_ids
-from annotation.models import Document, Job, Layer, Project, Role, Task, User, bulk
+from annotation.models import Job, Layer, Project, Role, Task, User, bulk
+from annotation.models.snapshot import snapshot
 from tagging import limits
 
 
@@ -45,16 +46,18 @@ def take_documents(*, layer: Layer, by: User) -> Job:
     return tasks.carry_out(make_tasks.new(layer=layer, by=by))
 
 
-def documents_outside(layer: Layer) -> QuerySet[Document]:
+def count_outside(layer: Layer) -> int:
     """The project's documents that the layer lacks, because they were imported to another."""
-    return layer.project.documents.filter(~Exists(layer.tasks.filter(document=OuterRef("id"))))
+    with snapshot():
+        return layer.project.documents.count() - layer.tasks.count()
 
 
 @jobs.job("Adding the documents")
 def make_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer = jobs.layer_of(job)
     done = 0
-    for ids in chosen_ids(documents_outside(layer), progress, size=2000):
+    outside = layer.project.documents.filter(~Exists(layer.tasks.filter(document=OuterRef("id"))))
+    for ids in chosen_ids(outside, progress, size=2000):
         with transaction.atomic():
             projects.lock(layer.project)
             batch = layers.main_batch(layer)

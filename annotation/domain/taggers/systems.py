@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from msgspec.structs import replace
 
 from annotation.domain.background import jobs
@@ -39,9 +39,10 @@ def check_name(layer: Layer, name: str | None) -> None:
 
 
 def annotators(layer: Layer) -> list[str]:
-    """The names under which those who have submitted something can be scored."""
-    work = _submitted(layer).filter(annotator=OuterRef("id"))
-    people = User.objects.filter(Exists(work)).order_by("username")
+    """The names under which those who have submitted something are scored or exported."""
+    # Asked for one, in the order of an index. Given EXISTS, PostgreSQL reads everyone's work.
+    work = _submitted(layer).filter(annotator=OuterRef("id")).order_by("submitted_at")
+    people = User.objects.filter(id=Subquery(work.values("annotator")[:1])).order_by("username")
     return [ANNOTATOR + name for name in people.values_list("username", flat=True)]
 
 

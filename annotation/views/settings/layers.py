@@ -113,6 +113,4 @@ def outside(request: PageRequest, layer: Layer) -> HttpResponse:
     if request.method == "POST":
         starting.take_documents(layer=layer, by=request.user)
         return go_to("settings-layer", layer)
-    return render(
-        request, "settings/outside.html", {"count": starting.documents_outside(layer).count()}
-    )
+    return render(request, "settings/outside.html", {"count": starting.count_outside(layer)})

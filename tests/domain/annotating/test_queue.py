@@ -101,6 +101,13 @@ def test_someone_far_ahead_of_their_partner_gets_every_task_once(layer, monkeypa
     assert [annotate(layer, user).task.document.text for user in (b, c)] == ["note 0", "note 1"]
 
 
+def test_the_count_of_a_long_queue_stops_short(layer, monkeypatch):
+    monkeypatch.setattr(queue, "MANY", 1)
+    monkeypatch.setattr(queue, "MOST_COUNTED", 2)
+    add(layer, "one", "two", "three")
+    assert queue.waiting_for(layer, member(layer, "a")) == 2
+
+
 @pytest.mark.parametrize("many", [1, 100])
 def test_the_count_of_waiting_tasks_is_what_can_be_had(layer, monkeypatch, many):
     monkeypatch.setattr(queue, "MANY", many)
