@@ -15,7 +15,7 @@ from annotation.models import Role
 class Evaluations(APIView):
     @described("list_evaluations", query=LayerQuery, returns=Page[JobView])
     def get(self, request: Call, slug: str) -> Response:
-        """The jobs of a layer's latest 20 evaluations."""
+        """The jobs of a layer's evaluations, the newest first."""
         found = evaluation.latest(layer_in_query(request, slug, Role.ADMIN))
         return Response(page_of(request, found, JobView.of))
 

@@ -5,13 +5,7 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    layer_option,
-    open_layer,
-    reports,
-    run_job,
-)
+from annotation.commands._running import Outcome, layer_option, open_layer, reports, run_job
 from annotation.commands._tables import figure, table
 from annotation.wording import counted
 

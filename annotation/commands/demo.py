@@ -9,12 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_database,
-    reports,
-    say,
-)
+from annotation.commands._running import Outcome, open_database, reports, say
 
 USUAL_PORT = 8000
 

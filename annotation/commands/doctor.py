@@ -5,12 +5,7 @@ The exit status is 1 if there is a problem. A warning leaves it at 0.
 
 import click
 
-from annotation.commands._running import (
-    FAILED,
-    Outcome,
-    open_database,
-    reports,
-)
+from annotation.commands._running import FAILED, Outcome, open_database, reports
 
 
 @click.command()

@@ -9,14 +9,7 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    layer_option,
-    open_layer,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, layer_option, open_layer, reports, run_job, say
 from annotation.commands._tables import figure, score_table
 from annotation.wording import counted
 

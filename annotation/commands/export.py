@@ -13,14 +13,7 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    SOME_REJECTED,
-    Outcome,
-    open_layer,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import SOME_REJECTED, Outcome, open_layer, reports, run_job, say
 from annotation.commands._transfer import export_options, list_remarks, options_from
 from annotation.wording import counted
 from tagging.formats import FORMATS, format_for

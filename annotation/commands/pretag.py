@@ -6,14 +6,7 @@ If it is interrupted, running it again completes it.
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    layer_option,
-    open_layer,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, layer_option, open_layer, reports, run_job, say
 from annotation.wording import counted
 
 

@@ -8,13 +8,7 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_project,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, open_project, reports, run_job, say
 from annotation.wording import counted
 from tagging.text.segmentation import STEPS, TOKENIZERS
 

@@ -5,12 +5,7 @@ It migrates the database first. Without GOLDSPAN_REDIS_URL it also runs the embe
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_database,
-    reports,
-    say,
-)
+from annotation.commands._running import Outcome, open_database, reports, say
 
 
 @click.command()

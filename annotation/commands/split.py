@@ -8,12 +8,7 @@ from typing import Any
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_project,
-    reports,
-    run_job,
-)
+from annotation.commands._running import Outcome, open_project, reports, run_job
 from annotation.wording import counted
 from tagging.errors import InputError
 

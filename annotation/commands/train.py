@@ -9,14 +9,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    layer_option,
-    open_layer,
-    reports,
-    run_job,
-    say,
-)
+from annotation.commands._running import Outcome, layer_option, open_layer, reports, run_job, say
 from annotation.commands._tables import figure
 from annotation.wording import counted
 from tagging.taggers import TAGGERS

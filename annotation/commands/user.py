@@ -4,12 +4,7 @@ import sys
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_database,
-    reports,
-    say,
-)
+from annotation.commands._running import Outcome, open_database, reports, say
 
 ROLES = click.Choice(["annotator", "adjudicator", "admin"])
 

@@ -7,12 +7,7 @@ import time
 
 import click
 
-from annotation.commands._running import (
-    Outcome,
-    open_database,
-    reports,
-    say,
-)
+from annotation.commands._running import Outcome, open_database, reports, say
 from tagging.errors import InputError
 
 QUEUES = ["default", "taggers"]

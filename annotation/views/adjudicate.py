@@ -150,7 +150,7 @@ def _setup(request: PageRequest, layer: Layer) -> dict[str, Any]:
         "project": layer.project.slug,
         "layer": workspace.layer_view(layer) | {"gold": True},
         "owner": workspace.owner(layer, request.user),
-        "documents": layer_url("document", layer, 0).removesuffix("0/"),
+        "documents": layer_url("documents", layer),
         "queue": layer_url("adjudicate", layer),
         "reviews": layer_url("adjudicate-review", layer),
     }

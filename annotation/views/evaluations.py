@@ -16,7 +16,7 @@ from annotation.fields import posted
 from annotation.models import Job, Layer, Role, TaggerVersion
 from annotation.views.exports import task_ids
 from annotation.views.forms import refusals
-from annotation.views.pages import PageRequest, go_to, page
+from annotation.views.pages import PageRequest, go_to, page, paged
 from tagging.taggers import TAGGERS
 
 MATRIX = 18  # labels, the most confused
@@ -42,7 +42,7 @@ def listing(request: PageRequest, layer: Layer) -> HttpResponse:
     used = versions.in_use(layer)
     usual = {"tagger": used.name if used else "crf", "split": "test" if has_test else "held-out"}
     context = {
-        "jobs": evaluation.latest(layer),
+        "page": paged(request, evaluation.latest(layer), 20),
         "choices": _choices(layer),
         "splits": SPLITS,
         "releases": layer.releases.order_by("-id").values_list("name", flat=True),

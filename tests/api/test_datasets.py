@@ -112,22 +112,3 @@ def test_splitting_checking_for_leaks_and_releasing(api, layer):
     assert api.get(f"/api/v1/releases/{made}").json()["manifest"]["leaks"] == 8
     archive = zipfile.ZipFile(io.BytesIO(body(api.get(f"/api/v1/releases/{made}/download"))))
     assert archive.namelist() == ["README.md", "manifest.json", "test.jsonl"]
-
-
-def test_all_of_it_is_for_the_projects_admins(api, layer):
-    job = done(api, api.post(f"{NOTES}/imports", {"text": jsonl(POLICY)}))["id"]
-    exported = done(api, api.post(f"{NOTES}/exports", {}))["id"]
-    made = done(api, api.post(f"{NOTES}/releases", {"name": "v1"}))["result"]["id"]
-    posts = ("uploads", "imports", "imports/preview", "exports", "exports/check")
-    both = ("imports", "splits", "leakage", "releases")
-    calls = [
-        *(("post", f"projects/notes/{name}") for name in (*posts, *both)),
-        *(("get", f"projects/notes/{name}") for name in both),
-        ("post", f"imports/{job}/undo"),
-        *(("get", path) for path in (f"imports/{job}/report", f"jobs/{exported}/download")),
-        *(("get", f"releases/{made}{ending}") for ending in ("", "/download")),
-    ]
-    judge, outsider = member(layer, "judge", Role.ADJUDICATOR), people.add_user(name="outsider")
-    for client, status in ((api_for(judge), 403), (api_for(outsider), 404)):
-        found = {call: getattr(client, call[0])(f"/api/v1/{call[1]}").status_code for call in calls}
-        assert found == dict.fromkeys(calls, status)

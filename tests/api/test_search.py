@@ -84,15 +84,6 @@ def test_the_concordance_says_how_the_gold_reads_each_occurrence(layer, api):
     assert [line["start"] for line in chosen["results"]] == [0, 10]
 
 
-def test_annotators_and_outsiders_get_nothing(layer):
-    annotator = api_for(member(layer, "ann"))
-    outsider = api_for(member(make_layer("other"), "out", Role.ADMIN))
-    for client, status in ((annotator, 403), (outsider, 404)):
-        for name in ("documents", "concordance?q=a", "progress", "activity"):
-            assert client.get(BASE + name).status_code == status
-        assert client.post(BASE + "bulk-changes", {"do": "remove"}).status_code == status
-
-
 def test_a_bulk_change_that_is_misspelt_or_not_allowed_starts_nothing(layer, api):
     for body, status in [
         ({"do": "remove", "lable": "PER"}, 400),

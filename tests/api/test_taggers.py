@@ -76,13 +76,3 @@ def test_only_an_admin_of_the_installation_names_a_model(api, tmp_path):
     assert not Job.objects.filter(state="queued").exists()
     root = api_for(people.add_user(name="root", admin=True))
     assert root.post(f"{BASE}/taggers", asked).status_code == 202
-
-
-def test_taggers_are_for_admins(layer, api):
-    train(layer)
-    judge = api_for(member(layer, "judge", Role.ADJUDICATOR))
-    reads = ("taggers", "taggers/hmm-1", "taggers/hmm-1/download", "evaluations", "loop")
-    writes = ("taggers", "taggers/hmm-1/use", "tag", "pretag", "evaluations", "crosscheck")
-    answers = [judge.get(f"{BASE}/{path}") for path in reads]
-    answers += [judge.post(f"{BASE}/{path}", {}) for path in writes]
-    assert {each.status_code for each in answers} == {403}

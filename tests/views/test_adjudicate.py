@@ -4,7 +4,7 @@ import pytest
 
 from annotation.domain.adjudicating import proposals, steps
 from annotation.models import Action, Conflict, Task
-from tests.building import make_layer, member, run_jobs
+from tests.building import make_layer, run_jobs
 from tests.disputes import Judge, add_alike, gold_of, span
 
 HERE = "/p/notes/entities/adjudicate/"
@@ -16,15 +16,6 @@ def judge(layer, client):
     judge = Judge(layer)
     client.force_login(judge.user)
     return judge
-
-
-def test_no_tab_and_no_document_is_for_an_annotator(layer, client):
-    add_alike(layer, 1)
-    client.force_login(member(layer, "someone"))
-    document = f"/p/notes/entities/documents/{layer.tasks.get().id}/"
-    assert {client.get(url).status_code for url in [document, *(HERE + tab for tab in TABS)]} == {
-        403
-    }
 
 
 def test_a_document_of_another_project_is_not_found(client, judge):

@@ -24,7 +24,6 @@ from tagging.spans import Span
 
 Split = Literal["test", "dev", "train", "unsplit", "held-out", "all"]
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
-LISTED = 20
 AT_ONCE = 100  # records, between reports of progress
 CHANCE_COPIES = 0.02  # of the text: any corpus says "Thanks." or "Methods:" on both sides
 
@@ -54,7 +53,7 @@ def new_job(*, layer: Layer, chosen: EvaluationOptions, by: User | None = None) 
 
 
 def latest(layer: Layer) -> QuerySet[Job]:
-    return layer.jobs.filter(kind=evaluate.name).order_by("-id")[:LISTED]
+    return layer.jobs.filter(kind=evaluate.name).order_by("-id")
 
 
 @jobs.job("Evaluation", queue=Job.Queue.TAGGERS)
