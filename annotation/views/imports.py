@@ -117,8 +117,12 @@ def report(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 
 def _next_step(layer: Layer | None) -> tuple[str, str] | None:
     """The title and address of the screen where a layer's documents are waiting."""
+    if layer is None:
+        return None
+    if not layer.label_set.active:
+        return "Add labels", layer_url("settings", layer)
     for state, title, screen in NEXT_STEPS:
-        if layer and layer.tasks.filter(state=state).exists():
+        if layer.tasks.filter(state=state).exists():
             return title, layer_url(screen, layer)
     return None
 

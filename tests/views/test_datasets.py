@@ -52,6 +52,15 @@ def test_the_preview_draws_spans_names_faults_and_stores_nothing(client, layer):
     assert (Document.objects.count(), layer.labels.count(), Job.objects.count()) == (0, 3, 0)
 
 
+def test_bare_text_leads_on_to_lines_and_then_to_labels(client, layer):
+    assert "line by line" not in page(client, paste(client, "one\n"))
+    preview = paste(client, "one\ntwo")
+    assert f'href="{preview}?format=lines">read it line by line' in page(client, preview)
+    report = client.post(preview, {"layer": "new"})["Location"]
+    run_jobs()
+    assert 'href="/p/notes/new/settings/">Add labels' in page(client, report)
+
+
 def test_the_preview_cuts_no_span_or_word_short(client, layer):
     text = "word " * 78 + "Bank of Riga and Oslo " + "word " * 9
     assert ">Bank of Riga</mark> <" in page(
