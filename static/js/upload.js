@@ -70,10 +70,14 @@ async function send(choice) {
 const named = (files) =>
   [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 
-zone.addEventListener("change", ({ target }) => {
-  send(named(target.files));
-  target.value = "";
-});
+for (const input of zone.querySelectorAll("[type=file]")) {
+  const sendChosen = () => {
+    send(named(input.files));
+    input.value = "";
+  };
+  input.addEventListener("change", sendChosen);
+  if (input.files.length) sendChosen(); // they were chosen before this script had come
+}
 
 // The whole page takes a drop, so that one beside the zone does not make the browser open the file.
 document.addEventListener("dragover", (event) => {

@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 def serious_findings(page):
     """What axe-core rates serious or critical, in the light theme and in the dark."""
+    page.wait_for_load_state()
     findings = []
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)

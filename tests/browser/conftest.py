@@ -13,7 +13,20 @@ from playwright.sync_api import expect, sync_playwright
 from tests.building import run_jobs
 
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright's sync API runs an event loop
-expect.set_options(timeout=15_000)
+PATIENCE = 60_000  # ms, which only a failing test waits out
+expect.set_options(timeout=PATIENCE)
+
+# Playwright is quicker than a page's scripts, but it waits for what is disabled.
+DISABLED_UNTIL_LOADED = """
+const disable = () => document.documentElement?.setAttribute("aria-disabled", "true");
+const parsing = new MutationObserver(disable);
+parsing.observe(document, { childList: true });
+disable();
+addEventListener("load", () => {
+  parsing.disconnect();
+  document.documentElement.removeAttribute("aria-disabled");
+});
+"""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +50,8 @@ def new_page(browser):
 
     def open_page(**options):
         context = browser.new_context(**{"viewport": {"width": 1360, "height": 800}} | options)
+        context.set_default_timeout(PATIENCE)
+        context.add_init_script(DISABLED_UNTIL_LOADED)
         context.on("console", note)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         context.on("response", lambda got: got.status >= 500 and errors.append(got.url))

@@ -20,15 +20,22 @@ CHARACTER_BOX = """(offset) => {
   }
 }"""
 CAPTIONS = "marks => marks.map((mark) => [mark.textContent, mark.dataset.label])"
+# A toast goes after a few seconds, which a slow machine may take to look for it.
+KEEP_TOASTS = """(toast) => {
+  window.toasts = [];
+  new MutationObserver(() => toasts.push(toast.textContent)).observe(toast, { childList: true });
+}"""
+LOADED_AHEAD = """() => performance.getEntriesByType("resource")
+  .some(({ name }) => name.includes("&after="))"""
 
 
 class Desk:
     def __init__(self, page, layer, user):
         self.page, self.layer, self.user = page, layer, user
-        self.toast = page.locator(".toast")
         self.state = page.locator("#save-state")
         self.text = page.locator("#text")
         expect(self.text.locator(".section").first).to_be_attached()
+        page.locator(".toast").evaluate(KEEP_TOASTS)
 
     @classmethod
     def open(cls, page_as, *documents, layer=None, user=None, use=None, page=None, **rules):
@@ -81,6 +88,13 @@ class Desk:
             " && document.querySelector('#text').textContent === text",
             arg=text,
         )
+
+    def last_said(self):
+        return self.page.evaluate("toasts.findLast(Boolean)")
+
+    def has_the_next_task(self):
+        self.page.wait_for_function(LOADED_AHEAD)
+        self.page.evaluate("new Promise((done) => requestIdleCallback(done))")  # and has read it
 
     def annotation(self, number=0):
         """The server's copy of this person's work, once the page says that it is saved."""

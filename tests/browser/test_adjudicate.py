@@ -27,7 +27,7 @@ def shows(page, document):
 
 
 def eventually(page, condition):
-    wait_for(lambda: page.wait_for_timeout(20) or condition(), 15)
+    wait_for(lambda: page.wait_for_timeout(20) or condition())
 
 
 def open_queue(page_as, layer):

@@ -56,12 +56,12 @@ def test_no_mouse_is_needed(page_as):
     desk = Desk.open(page_as, NOTE + "\nRiga waits for Bonn.")
     desk.press("ArrowRight", "Shift+ArrowRight", "1")
     desk.press("ArrowRight", "ArrowRight", "1", "e")
-    expect(desk.toast).to_have_text("Marked 1 other occurrence of “Bo”.")
+    assert desk.last_said() == "Marked 1 other occurrence of “Bo”."
     desk.press(*["ArrowRight"] * 3, "Shift+ArrowLeft", "2")
     desk.press("Shift+ArrowRight", "Shift+ArrowRight", "Control+Shift+ArrowRight")
     assert ("Vila, then", "LOC") in desk.drawn()
     desk.press("Shift+ArrowRight")
-    expect(desk.toast).to_contain_text("“Bo” is in the way")
+    assert "“Bo” is in the way" in desk.last_said()
     desk.press("Shift+ArrowLeft", "Shift+ArrowLeft", "Alt+Shift+ArrowLeft")
     desk.press("Tab", "Tab", "Shift+ArrowLeft", "ArrowDown", "3")
     assert desk.drawn() == [
@@ -105,14 +105,14 @@ def test_the_rules_apply_as_you_mark_and_say_why(page_as):
     rules = {"snap": True, "edge_punctuation": False, "merge_adjacent": True}
     desk = Desk.open(page_as, NOTE, **rules)
     desk.mark(1, 3, "1", holding="Alt")
-    expect(desk.toast).to_contain_text("snap to tokens")
+    assert "snap to tokens" in desk.last_said()
     desk.mark(4, 8, "1")
-    expect(desk.toast).to_contain_text("merges neighbours")
+    assert "merges neighbours" in desk.last_said()
     desk.mark(24, 29, "2")
-    expect(desk.toast).to_contain_text("punctuation")
+    assert "punctuation" in desk.last_said()
     assert desk.drawn() == [("Ada Berg", "PER"), ("Vila", "LOC")]
     desk.mark(19, 28, "3")
-    expect(desk.toast).to_contain_text("Replaced “Vila”: this layer allows no overlaps")
+    assert "Replaced “Vila”: this layer allows no overlaps" in desk.last_said()
     assert desk.saved() == [(0, 8, "PER"), (19, 28, "ORG")]
 
 

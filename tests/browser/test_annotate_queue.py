@@ -53,7 +53,7 @@ def test_a_change_to_the_layer_arrives_with_the_next_task_and_says_what_it_is(pa
     desk.press("g")
     expect(page.locator("#guidelines strong")).to_be_hidden()
 
-    page.wait_for_load_state("networkidle")
+    desk.has_the_next_task()
     guidelines.write(layer=layer, text="# Names\n\nLeave out titles.")
     labels.add_labels(layer=layer, names=["DRUG"])
     desk.press("Enter")
@@ -80,8 +80,8 @@ def test_leaving_frees_the_tasks_that_were_not_touched(page_as):
     desk = Desk.open(page_as, "in Oslo", "in Riga", annotators=1)
     desk.mark(3, 7, "2")
     desk.annotation()
-    wait_for(lambda: desk.page.wait_for_timeout(20) or Annotation.objects.count() == 2)
+    desk.has_the_next_task()
     desk.page.goto("/")
     ending = Annotation.objects.filter(leased_until__lte=timezone.now() + 6 * queue.GRACE)
-    wait_for(ending.exists, 15)
+    wait_for(ending.exists)
     assert ending.get().task.document.text == "in Riga"

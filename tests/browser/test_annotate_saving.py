@@ -7,6 +7,7 @@ from annotation.domain.identity import people
 from annotation.models import Action, Annotation
 from tests.browser.desk import Desk
 from tests.building import PASSWORD
+from tests.installation import wait_for
 
 SAVES = "**/api/v1/annotations/*"
 OSLO = [(3, 7, "LOC")]
@@ -77,28 +78,44 @@ def test_work_done_offline_warns_on_leaving_and_outlives_the_tab(page_as):
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_a_save_whose_answer_was_lost_counts_once(page_as):
+def test_unsent_work_outranks_the_task_that_comes_with_the_page(page_as):
     desk = Desk.open(page_as, "in Oslo")
-    desk.page.route(SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+    desk.page.route(SAVES, lambda route: route.abort())
     desk.mark(3, 7, "2")
     expect(desk.state).to_have_text("Not saved")
+    page = desk.page.context.new_page()
+    page.goto(f"{desk.page.url}?annotation={Annotation.objects.get().id}")
+    again = Desk(page, desk.layer, desk.user)
+    assert again.drawn() == [("Oslo", "LOC")]
+    again.mark(0, 2, "1")
+    assert again.saved() == [(0, 2, "PER"), *OSLO]
+
+
+def test_a_save_whose_answer_was_lost_counts_once(page_as):
+    desk = Desk.open(page_as, "in Oslo")
+    losing = [True]
+    desk.page.route(
+        SAVES, lambda route: (route.fetch(), route.abort()) if losing else route.continue_()
+    )
+    desk.mark(3, 7, "2")
+    expect(desk.page.locator("#problem")).to_contain_text("There is no connection.")
     assert Annotation.objects.get().revision == 1
     desk.mark(0, 2, "1")
+    losing.clear()
     assert desk.saved() == [(0, 2, "PER"), *OSLO]
     assert Action.objects.filter(verb="draft:saved").count() == 2
 
 
 def test_the_next_task_needs_no_answer_and_gets_none_of_this_ones_spans(page_as):
     desk = Desk.open(page_as, "in Oslo", "in Riga", "in Bonn")
-    desk.page.wait_for_load_state("networkidle")
+    desk.has_the_next_task()
     held = []
     desk.page.route(SAVES, lambda route: held.append(route), times=1)
     desk.mark(3, 7, "2")
     desk.press("Enter")
     desk.shows("in Riga")
     assert desk.drawn() == []
-    while not held:
-        desk.page.wait_for_timeout(20)
+    wait_for(lambda: desk.page.wait_for_timeout(20) or held)
     held[0].continue_()
     assert (desk.saved(0), desk.saved(1)) == (OSLO, [])
     assert [desk.annotation(number).state for number in (0, 1)] == ["submitted", "draft"]
@@ -140,7 +157,7 @@ def test_work_goes_on_through_a_restart_of_the_server(installation, new_page, tm
     page.locator("[name=password]").fill(PASSWORD)
     page.keyboard.press("Enter")
     desk = Desk(page, None, None)
-    page.wait_for_load_state("networkidle")
+    desk.has_the_next_task()
     for process in installation.processes:
         process.terminate()
         process.wait()

@@ -94,7 +94,7 @@ def test_a_long_document_marks_in_place_and_finds_and_jumps(page_as):
     desk = Desk.open(page_as, "Ada met Bo. " * 2000)
     desk.mark(0, 3, "1")
     desk.press("e")
-    expect(desk.toast).to_contain_text("1,999 other occurrences")
+    assert "1,999 other occurrences" in desk.last_said()
     desk.press("Shift+Tab")
     last = desk.text.locator("mark").last
     expect(last).to_be_in_viewport()

@@ -110,11 +110,11 @@ def annotate(page, marks):
 
 
 def adjudicate(page):
-    page.get_by_role("link", name="Adjudicate 4").click()
+    expect(page.get_by_role("link", name="Adjudicate 4")).to_be_visible()
     page.goto("/p/claims/entities/adjudicate/?order=document")
     for phrase, key in ("Mira Berg", None), ("She", "n"), ("Riga", None), ("Washington", "u"):
         marked = page.locator("mark", has_text=re.compile(f"^{phrase}$"))
         reading = page.locator(".choice").filter(has=marked).first
         expect(reading).to_be_visible()
         page.keyboard.press(key or reading.locator("kbd").inner_text())
-    expect(page.locator("#bench")).to_be_hidden()
+    expect(page.get_by_text("No conflict is waiting")).to_be_visible()

@@ -19,7 +19,6 @@ def test_a_new_admin_follows_the_buttons_to_a_first_annotated_document(page_as, 
     page.get_by_label("Name", exact=True).fill("Claims")
     page.get_by_label("Your own labels").fill("PLACE, PERSON")
     page.get_by_role("button", name="Create, and import documents").click()
-    page.wait_for_load_state()
     page.locator("#files").set_input_files(file)
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
