@@ -27,9 +27,11 @@ window.probe = {
     this.follow(count, (found) => found >= spans, drawsAll ? Infinity : 2000);
   },
 
+  /** The new span is near the text's start. Measuring every span would lay out the whole text. */
   followNewSpan(selector, left) {
     const beginsThere = (span) => Math.abs(span.getClientRects()[0]?.left - left) < 8;
-    const count = () => [...document.querySelectorAll(selector)].filter(beginsThere).length;
+    const first = () => Array.prototype.slice.call(document.querySelectorAll(selector), 0, 60);
+    const count = () => first().filter(beginsThere).length;
     const before = count();
     this.follow(count, (found) => found > before);
   },
