@@ -1,13 +1,18 @@
 """What every response gets."""
 
+import secrets
 from collections.abc import Callable
+from gzip import GzipFile
+from io import BytesIO
 
-from django.http import HttpRequest, HttpResponseBase
-from django.middleware.gzip import GZipMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
+from django.utils.cache import patch_vary_headers
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 CONTENT_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+LARGE = 200_000  # bytes, past which Django's level of gzip takes longer than the page it packs
 
 
 def response_policy(respond: Handler) -> Handler:
@@ -30,4 +35,18 @@ class Compression(GZipMiddleware):
     ) -> HttpResponseBase:
         if response.get("Content-Disposition", "").startswith("attachment"):
             return response
+        is_welcome = re_accepts_gzip.search(request.headers.get("Accept-Encoding", ""))
+        if is_welcome and isinstance(response, HttpResponse) and len(response.content) > LARGE:
+            return self._pack_quickly(response)
         return super().process_response(request, response)
+
+    def _pack_quickly(self, response: HttpResponse) -> HttpResponse:
+        packed = BytesIO()
+        padding = "a" * secrets.randbelow(self.max_random_bytes)  # against BREACH, as Django pads
+        with GzipFile(padding, "wb", compresslevel=1, fileobj=packed, mtime=0) as packing:
+            packing.write(response.content)
+        response.content = packed.getvalue()
+        response["Content-Length"] = len(response.content)
+        response["Content-Encoding"] = "gzip"
+        patch_vary_headers(response, ["Accept-Encoding"])
+        return response

@@ -38,6 +38,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotation.site.middleware.Compression",
+    "annotation.site.joining.joined_files",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotation.site.logs.request_log",
     "annotation.site.middleware.response_policy",

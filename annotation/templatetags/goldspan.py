@@ -1,9 +1,13 @@
-"""The addresses of a layer's pages, and the ways that figures are written."""
+"""Addresses, data for a page's script, and the ways that figures are written."""
 
 from typing import Any
 
+import msgspec
 from django import template
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
+from annotation.site.joining import JOINED_URL
 from annotation.views import pages
 from annotation.wording import counted
 
@@ -15,6 +19,20 @@ register.filter(counted)
 def layer_url(context: template.Context, name: str, *more: Any) -> str:
     """The address of a page of the layer that is being shown."""
     return pages.layer_url(name, context["request"].layer, *more)
+
+
+@register.simple_tag
+def joined(name: str) -> str:
+    """In place of `static`, for a script or a stylesheet that imports others."""
+    return JOINED_URL + name
+
+
+@register.filter
+def embed(data: object, element_id: str) -> str:
+    """Django's `json_script`, but for Structs too, and quick on a long document."""
+    json = msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    script = '<script id="{}" type="application/json">{}</script>'
+    return format_html(script, element_id, mark_safe(json))
 
 
 @register.filter

@@ -1,24 +1,32 @@
 """The Annotate screen, and an annotator's own history."""
 
+import msgspec
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotation.domain.annotating import history, queue, workspace
+from annotation.domain.annotating import annotations, history, queue, workspace
 from annotation.domain.setup import guidelines
+from annotation.fields import query
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, page, paged
 
 
+class Asked(msgspec.Struct):
+    annotation: int | None = None
+
+
 @page(Role.ANNOTATOR)
 def annotate(request: PageRequest, layer: Layer) -> HttpResponse:
-    """Only the frame. Its script takes tasks from the API, so that opening it leases nothing."""
-    user = request.user
+    """Opening it leases nothing: only work that the address names comes with the page."""
+    user, asked = request.user, query(request, Asked).annotation
+    work = annotations.own(user, asked) if asked else None
     setup = {
         "project": layer.project.slug,
         "layer": workspace.layer_view(layer),
         "finished": history.finished_ids(layer, user),
         "owner": workspace.owner(layer, user),
+        "task": annotations.view(work) if work and work.task.layer_id == layer.id else None,
     }
     context = {
         "setup": setup,

@@ -22,13 +22,26 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Make these an element's children. Those that it has stay put, and are not laid out again. */
+export function arrange(element, children) {
+  const wanted = new Set(children);
+  for (const child of [...element.children]) if (!wanted.has(child)) child.remove();
+  let next = element.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else element.insertBefore(child, next);
+  }
+}
+
 export const byId = (id) => document.getElementById(id);
 
-/** What a template's `json_script` holds. */
+/** What a template has put in with `embed`. */
 export const embedded = (id) => JSON.parse(byId(id).textContent);
 
-export const plural = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** 12,345. The first call of `toLocaleString` would hold up a page's first frame. */
+export const grouped = (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+export const plural = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 const toastElement = document.body.appendChild(h("div", { class: "toast", role: "status" }));
 let toastTimer;

@@ -154,3 +154,21 @@ def test_a_token_layer_goes_to_doubtful_words_first_and_takes_one_key_a_tag(page
     desk.press("1", "Enter")
     assert [label for *_, label in desk.saved()] == ["NOUN", "VERB", "ADP", "DET", "NOUN"]
     assert desk.annotation().state == "submitted"
+
+
+def test_a_long_token_layer_draws_the_tags_that_a_key_or_a_scroll_brings_near(page_as):
+    layer = make_layer(name="pos", kind="tokens", names=("NOUN", "VERB"))
+    layer.labels.filter(name="VERB").update(key="2")
+    text = "Time flies. " * 2000 + "Go"
+    tags = [{"start": at, "end": at + 4, "label": "NOUN"} for at in range(0, 24_000, 12)]
+    desk = Desk.open(page_as, {"text": text, "spans": tags}, layer=layer, use="suggestions")
+    desk.shows(text)
+    assert desk.text.locator("mark").count() < 3000
+
+    desk.press("Shift+A", "Shift+Tab", "ArrowRight", "2")
+    assert desk.drawn()[-2:] == [("Time", "NOUN"), ("flies", "VERB")]
+    middle = desk.text.locator(".section").nth(4)
+    middle.evaluate("section => section.scrollIntoView()")
+    expect(middle.locator("mark").first).to_have_attribute("data-label", "NOUN")
+    desk.shows(text)
+    assert desk.saved()[-2:] == [(23_988, 23_992, "NOUN"), (23_993, 23_998, "VERB")]

@@ -207,10 +207,13 @@ def _unanswered(
     suggestions: list[Span], spans: list[Span], dismissed: list[Span], overlap: bool
 ) -> list[Span]:
     """The suggestions that the person has neither rejected nor marked over."""
-    marked, rejected = set(spans), {span.bare() for span in dismissed}
+    rejected = {span.bare() for span in dismissed}
     left = [span for span in suggestions if span.bare() not in rejected]
+    if not (left and spans):
+        return left
     if overlap:  # a mark around a suggestion, or inside it, is no answer to it
         ranges = {(span.start, span.end) for span in spans}
         return [span for span in left if (span.start, span.end) not in ranges]
+    marked = set(spans)
     untouched = (group for group in clusters([*left, *spans]) if marked.isdisjoint(group))
     return [span for group in untouched for span in group]

@@ -23,7 +23,11 @@ export class Desk extends EventTarget {
     editor.addEventListener("change", () => this.save());
   }
 
-  async start() {
+  /** @param {object | null} given the task that came with the page */
+  async start(given) {
+    // Before a reload, the page may have saved this very task while the server was drawing it.
+    const isFresh = performance.getEntriesByType("navigation")[0].type === "navigate";
+    if (given && isFresh && !this.outbox.entries.size) return this.#open(this.queue.arrived(given));
     const asked = Number(new URLSearchParams(location.search).get("annotation"));
     await this.outbox.flush();
     if (!asked || !(await this.revisit(asked))) await this.#advance();

@@ -1,5 +1,6 @@
 /** Finding a phrase in the document. A match can be marked like any selection. */
 
+import { grouped } from "../dom.js";
 import { bisect } from "../spans/ranges.js";
 
 const MOST_TINTED = 150; // on either side of the match in sight
@@ -24,7 +25,7 @@ export function addFind(form, editor) {
     );
     view.highlight("found-now", match ? [match] : []);
     output.value = match
-      ? `${index + 1} of ${matches.length.toLocaleString("en")}`
+      ? `${index + 1} of ${grouped(matches.length)}`
       : input.value && "Not found";
     if (match) view.reveal(match, "center");
   };

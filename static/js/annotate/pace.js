@@ -1,7 +1,7 @@
 /** The top bar's count of today's work, and of the work that is left. */
 
 import { api } from "../api.js";
-import { byId } from "../dom.js";
+import { byId, grouped } from "../dom.js";
 
 const TRUSTED = 60_000; // ms for which the page counts by itself, before it asks the server again
 
@@ -18,7 +18,7 @@ export function showPace({ project, layer }, desk) {
     if (today) byId("pace").textContent = `${today} today${each ? ` · ${duration(each)} each` : ""}`;
     byId("progress").value = today / (today + left || 1);
     if (!badge) return;
-    badge.textContent = left.toLocaleString("en");
+    badge.textContent = grouped(left);
     badge.hidden = !left;
   };
   const refresh = async () => {

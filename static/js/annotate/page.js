@@ -134,4 +134,4 @@ desk.addEventListener("update", () => {
 });
 
 showSaveState(desk);
-desk.start().then(() => showPace(setup, desk));
+desk.start(setup.task).then(() => showPace(setup, desk));

@@ -1,7 +1,7 @@
 /** What stands around the text: its byline, and the list of marks. */
 
 import { inWords } from "../dates.js";
-import { byId, fill, h } from "../dom.js";
+import { arrange, byId, fill, grouped, h } from "../dom.js";
 import { tour } from "../spans/cursor.js";
 import { caption } from "../spans/labels.js";
 import { bisect } from "../spans/ranges.js";
@@ -11,6 +11,8 @@ const STATES = {
   submitted: ["good", "Submitted: changes are saved as you make them"],
   skipped: ["", "Skipped"],
 };
+
+const items = new WeakMap(); // span -> its line in the list of marks
 
 export function drawByline({ document: { id, group, time }, state, note, returned, recheck }) {
   const [tone, words] = (!recheck && STATES[state]) || [];
@@ -33,8 +35,9 @@ export function drawByline({ document: { id, group, time }, state, note, returne
   );
 }
 
-function listItem(editor, span, suggested) {
+function listItem(editor, span) {
   const { labels, text, view } = editor;
+  const suggested = view.isSuggestion(span);
   const onclick = () => {
     editor.pick(span);
     view.reveal(span);
@@ -48,7 +51,6 @@ function listItem(editor, span, suggested) {
   const remark = suggested ? caption({ ...span, label: `${span.label}?` }, true) : own;
   const attributes = {
     class: `swatch ${labels.color(span.label)} ${suggested ? "suggested" : ""}`,
-    "aria-current": String(span === editor.current),
     onclick,
   };
   return h(
@@ -71,20 +73,19 @@ export function drawMarks(editor) {
   const place = editor.target ?? editor.lastPlace;
   const near = place ? bisect(stops.length, (i) => order(stops[i], place) >= 0) : 0;
   const first = Math.max(0, Math.min(near - MOST_LISTED / 2, stops.length - MOST_LISTED));
-  const count = (number, what) => `${number.toLocaleString("en")} ${what}`;
-  const suggested = new Set(suggestions);
+  const itemOf = (span) => {
+    if (!items.has(span)) items.set(span, listItem(editor, span));
+    const item = items.get(span);
+    item.firstChild.ariaCurrent = String(span === editor.current);
+    return item;
+  };
 
   fill(
     heading,
-    count(spans.length, editor.view.tokenTags ? "tagged" : "marked"),
-    suggested.size > 0 && ` · ${count(suggested.size, "suggested")}`,
+    `${grouped(spans.length)} ${editor.view.tokenTags ? "tagged" : "marked"}`,
+    suggestions.length > 0 && ` · ${grouped(suggestions.length)} suggested`,
   );
-  fill(
-    list,
-    stops
-      .slice(first, first + MOST_LISTED)
-      .map((span) => listItem(editor, span, suggested.has(span))),
-  );
+  arrange(list, stops.slice(first, first + MOST_LISTED).map(itemOf));
   list.hidden = !stops.length;
   fill(
     remark,

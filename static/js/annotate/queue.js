@@ -45,7 +45,7 @@ export class Queue {
     if (this.outbox.obstacle && this.outbox.entries.size) throw this.outbox.obstacle;
     const task = await api("POST", this.path);
     this.#newest = task?.id ?? 0;
-    return task && this.#arrived(task);
+    return task && this.arrived(task);
   }
 
   loadAhead() {
@@ -54,7 +54,7 @@ export class Queue {
       .then((task) => {
         if (!task) return;
         this.#newest = task.id;
-        this.#ahead.push(this.#arrived(task));
+        this.#ahead.push(this.arrived(task));
       })
       .catch(() => {}) // `take` asks again, and says what is wrong
       .finally(() => (this.#loading = null));
@@ -64,7 +64,7 @@ export class Queue {
   async find(id) {
     const waiting = this.#ahead.findIndex((task) => task.id === id);
     if (waiting >= 0) return this.#ahead.splice(waiting, 1)[0];
-    return this.#kept.get(id) ?? this.#arrived(await api("GET", `annotations/${id}`));
+    return this.#kept.get(id) ?? this.arrived(await api("GET", `annotations/${id}`));
   }
 
   /** The id of the finished task before this one, if any. */
@@ -86,8 +86,8 @@ export class Queue {
     if (this.#kept.size > TASKS_KEPT) this.#kept.delete(this.#kept.keys().next().value);
   }
 
-  /** What this browser has not yet sent is newer than what the server gave. */
-  #arrived(task) {
+  /** Take in a task from the server. What this browser has not yet sent is newer. */
+  arrived(task) {
     if (task.state === "draft") this.#leased.add(task.id);
     if (task.state === "skipped") task.note = ""; // it holds the reason, which is no flag
     const entry = this.outbox.entries.get(task.id);

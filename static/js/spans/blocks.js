@@ -2,22 +2,29 @@
 
 import { Coverage, bisect } from "./ranges.js";
 
-const USUAL = 2500; // characters
+const SHORT = 400; // characters, after which a block ends with its line
+const USUAL = 2500; // after which it ends wherever that shows least
 const BLANK_LINES = /(?<=\n|^)(?:[ \t\r]*\n)+/gu;
 
+const endsOf = (text, pattern) => text.matches(pattern).map(({ end }) => end);
+const firstFrom = (offsets, least) => offsets[bisect(offsets.length, (i) => offsets[i] >= least)];
+
 /**
- * Paragraphs, and the runs of blank lines between them. A very long paragraph is cut further.
+ * Paragraphs, and the runs of blank lines between them. A long paragraph is cut further.
  * @param {import("./text.js").SourceText} text
  * @returns {{start: number, end: number, blank?: boolean}[]}
  */
 export function paragraphs(text, { start, end }, sentences, spans) {
   const blocks = [];
+  const lineEnds = endsOf(text, /\n/gu);
   let seams;
   const addUpTo = (limit) => {
     while (start < limit) {
-      const long = limit - start > 2 * USUAL;
-      if (long) seams ??= seamsOf(text, sentences, spans);
-      const cut = long ? cutAfter(text, start + USUAL, seams) : limit;
+      let cut = Math.min(limit, firstFrom(lineEnds, start + SHORT) ?? limit);
+      if (cut - start > 2 * USUAL) {
+        seams ??= seamsOf(text, sentences, spans);
+        cut = cutAfter(text, start + USUAL, seams);
+      }
       blocks.push({ start, end: (start = cut) });
     }
   };
@@ -54,25 +61,17 @@ export function sections(blocks) {
   return groups;
 }
 
-/** Where a cut shows least, the best kind first: between lines, sentences, or words. */
+/** Where a cut shows least, the best kind first: between sentences, or words. */
 function seamsOf(text, sentences, spans) {
   const inside = new Coverage(
     text.length,
     spans.map(({ start, end }) => ({ start: start + 1, end })),
   );
-  const ends = (pattern) => text.matches(pattern).map((match) => match.end);
   const free = (offsets) => offsets.filter((at) => !inside.taken[at]);
-  let words;
-  return [ends(/\n/gu), free(sentences.map(([at]) => at))]
-    .map((offsets) => () => offsets)
-    .concat(() => (words ??= free(ends(/ +/gu))));
+  return [free(sentences.map(([at]) => at)), free(endsOf(text, / +/gu))];
 }
 
 function cutAfter(text, least, seams) {
-  for (const kind of seams) {
-    const offsets = kind();
-    const cut = offsets[bisect(offsets.length, (i) => offsets[i] >= least)];
-    if (cut < least + USUAL) return cut;
-  }
-  return text.graphemeAt(least).end;
+  const cuts = seams.map((offsets) => firstFrom(offsets, least));
+  return cuts.find((cut) => cut < least + USUAL) ?? text.graphemeAt(least).end;
 }

@@ -59,21 +59,27 @@ export class SpanEditor extends EventTarget {
   }
 
   get onSuggestion() {
-    return this.marks.suggestions.includes(this.current);
+    return this.view.isSuggestion(this.current);
   }
 
   pick(span) {
-    this.#point(span, null);
+    [this.current, this.selection] = [span, null];
+    this.#showTarget();
   }
 
   /** Select text. On a token layer, a selection of one tagged word is its span. */
   select(range) {
-    const tag = this.view.tokenTags && range && this.all().find((span) => sameRange(span, range));
-    this.#point(tag || null, tag ? null : range);
+    this.#aim(range);
+    this.#showTarget();
   }
 
-  #point(current, selection) {
-    Object.assign(this, { current, selection });
+  #aim(range) {
+    const tag = this.view.tokenTags && range && this.all().find((span) => sameRange(span, range));
+    [this.current, this.selection] = tag ? [tag, null] : [null, range];
+  }
+
+  #showTarget() {
+    const { current, selection } = this;
     this.#drawnArmed = false;
     this.view.setCurrent(this.view.tokenTags ? this.target : current);
     this.view.highlight("selected", selection && !this.view.tokenTags ? [selection] : []);
@@ -89,9 +95,11 @@ export class SpanEditor extends EventTarget {
   drawn(selection, exact = false) {
     const { range, reason } = this.rules.fit(selection, exact);
     if (reason) toast(reason);
-    this.select(range);
-    if (!range || !this.armed) return;
+    if (!range || !this.armed) return this.select(range);
+    this.#aim(range); // not shown, unless no span takes its place
+    const { target } = this;
     this.mark({ label: this.armed });
+    if (this.target === target) this.#showTarget();
     this.#drawnArmed = true;
   }
 

@@ -47,15 +47,29 @@ export class SpanView {
     this.element.replaceChildren(drawn);
   }
 
+  /** A token layer has a mark for each word, so its later sections stay plain text until needed. */
   #section(blocks) {
     const section = h("div", { class: "section" });
+    const asleep = this.tokenTags && blocks[0] !== this.#blocks[0];
     for (const block of blocks) {
       const dir = this.tokenTags && this.text.isRightToLeft(block.start) && "rtl";
       block.element = section.appendChild(h("div", { class: block.blank && "blank-lines", dir }));
+      if (!asleep) continue;
+      this.#drawBlock(block, []);
+      block.asleep = true;
     }
+    section.addEventListener("contentvisibilityautostatechange", ({ skipped }) => {
+      if (!skipped) for (const block of blocks) this.#wake(block);
+    });
     const lines = (blocks.at(-1).end - blocks[0].start) / 70 + blocks.length / 2;
     section.style.containIntrinsicBlockSize = `auto ${Math.ceil(lines * 2.2)}em`;
     return section;
+  }
+
+  #wake(block) {
+    if (block.asleep) this.#drawBlock(block, this.#withUntagged(block, block.spans));
+    block.asleep = false;
+    return block;
   }
 
   /** Draw these spans, in place of those drawn before. Only the blocks that differ are touched. */
@@ -73,9 +87,10 @@ export class SpanView {
       const list = lists[i].sort(readingOrder);
       const pairwise = (alike) =>
         list.length === block.spans?.length && list.every((span, j) => alike(span, block.spans[j]));
-      if (pairwise(same)) return;
-      if (pairwise(sameRange)) this.#redress(block, list);
-      else this.#drawBlock(block, list);
+      if (!block.asleep && !pairwise(same)) {
+        if (pairwise(sameRange)) this.#redress(block, list);
+        else this.#drawBlock(block, this.#withUntagged(block, list));
+      }
       block.spans = list;
     });
     for (const [name, { ranges }] of this.#highlights) this.highlight(name, ranges);
@@ -83,7 +98,6 @@ export class SpanView {
 
   /** Spans nest as marks. One that crosses another's end goes on in a second mark. */
   #drawBlock(block, spans) {
-    if (this.tokenTags) spans = this.#withUntagged(block, spans);
     const clip = (at) => Math.max(block.start, Math.min(at, block.end));
     const edges = new Set([
       block.start,
@@ -130,13 +144,14 @@ export class SpanView {
   }
 
   #withUntagged(block, spans) {
+    if (!this.tokenTags) return spans;
     const tagged = new Set(spans.map((span) => span.start));
     const bare = this.tokens.within(block).filter((token) => !tagged.has(token.start));
     return [...spans, ...bare.map((token) => ({ ...token, untagged: true }))].sort(readingOrder);
   }
 
   #dress(mark, span) {
-    const suggested = this.#suggested.has(span);
+    const suggested = this.isSuggestion(span);
     mark.className = [
       "span",
       this.labels.color(span.label),
@@ -154,8 +169,12 @@ export class SpanView {
 
   /** The name is an attribute that CSS draws, so it can never be selected or counted as text. */
   #name(mark, span) {
-    const suggested = this.#suggested.has(span);
+    const suggested = this.isSuggestion(span);
     mark.dataset.label = this.tokenTags && suggested ? span.label : caption(span, suggested, this.labels.doubt);
+  }
+
+  isSuggestion(span) {
+    return this.#suggested.has(span);
   }
 
   #isCurrent(span) {
@@ -217,7 +236,7 @@ export class SpanView {
   /** The boundary points of a range of the text, as `StaticRange` takes them. */
   domRange({ start, end }) {
     const locate = (offset, character) => {
-      const { nodes } = this.#blocks[this.#blockAt(character)];
+      const { nodes } = this.#wake(this.#blocks[this.#blockAt(character)]);
       const node = nodes[bisect(nodes.length, (i) => this.#startOf.get(nodes[i]) > character) - 1];
       return [node, this.text.toDom(this.#startOf.get(node), offset)];
     };
