@@ -94,7 +94,7 @@ class Desk:
 
     def has_the_next_task(self):
         self.page.wait_for_function(LOADED_AHEAD)
-        self.page.evaluate("new Promise((done) => requestIdleCallback(done))")  # and has read it
+        self.page.evaluate("new Promise(requestAnimationFrame)")  # so that it has been read
 
     def annotation(self, number=0):
         """The server's copy of this person's work, once the page says that it is saved."""

@@ -54,22 +54,23 @@ export class SpanView {
     for (const block of blocks) {
       const dir = this.tokenTags && this.text.isRightToLeft(block.start) && "rtl";
       block.element = section.appendChild(h("div", { class: block.blank && "blank-lines", dir }));
-      if (!asleep) continue;
-      this.#drawBlock(block, []);
-      block.asleep = true;
+      Object.assign(block, { asleep, neighbours: blocks });
+      if (asleep) this.#drawBlock(block, []);
     }
     section.addEventListener("contentvisibilityautostatechange", ({ skipped }) => {
-      if (!skipped) for (const block of blocks) this.#wake(block);
+      if (!skipped) this.#wake(blocks[0]);
     });
     const lines = (blocks.at(-1).end - blocks[0].start) / 70 + blocks.length / 2;
     section.style.containIntrinsicBlockSize = `auto ${Math.ceil(lines * 2.2)}em`;
     return section;
   }
 
-  #wake(block) {
-    if (block.asleep) this.#drawBlock(block, this.#withUntagged(block, block.spans));
-    block.asleep = false;
-    return block;
+  #wake({ asleep, neighbours }) {
+    if (!asleep) return;
+    for (const block of neighbours) {
+      block.asleep = false;
+      this.#drawBlock(block, this.#withUntagged(block, block.spans));
+    }
   }
 
   /** Draw these spans, in place of those drawn before. Only the blocks that differ are touched. */
@@ -236,7 +237,9 @@ export class SpanView {
   /** The boundary points of a range of the text, as `StaticRange` takes them. */
   domRange({ start, end }) {
     const locate = (offset, character) => {
-      const { nodes } = this.#wake(this.#blocks[this.#blockAt(character)]);
+      const block = this.#blocks[this.#blockAt(character)];
+      this.#wake(block);
+      const { nodes } = block;
       const node = nodes[bisect(nodes.length, (i) => this.#startOf.get(nodes[i]) > character) - 1];
       return [node, this.text.toDom(this.#startOf.get(node), offset)];
     };
