@@ -34,5 +34,6 @@ def save(pieces: Iterable[Piece], target: Path, plain_mark: str) -> None:
             file.write(plain_mark + line if last == "\n" else line)
             last = line
         file.write(first.mark + first.text)
+        del first  # which may be a book
         file.writelines(piece.mark + piece.text for piece in pieces)
     unmarked.unlink()
