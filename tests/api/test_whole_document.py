@@ -102,6 +102,13 @@ def test_approval_finishes_a_task_until_it_is_changed(reviewed):
     assert waiting(judge) == [("review", True)]
 
 
+def test_skipping_work_that_was_approved_is_a_change_too(reviewed):
+    _, work, judge = reviewed
+    judge.call("post", f"tasks/{work.task_id}/approve", {})
+    annotations.skip(annotation=work)
+    assert waiting(judge) == [("open", True)]
+
+
 def test_what_was_not_seen_is_not_approved(reviewed):
     _, work, judge = reviewed
     revision = judge.call("get", f"tasks/{work.task_id}")["revision"]

@@ -143,13 +143,16 @@ def save(
 @transaction.atomic
 def skip(*, annotation: Annotation, reason: str = "", revision: int | None = None) -> None:
     """Give the task's place to someone else. The spans are kept, but count for nothing."""
+    task, was_submitted = annotation.task, annotation.state == Annotation.State.SUBMITTED
     if annotation.recheck:
         rechecks.decline(annotation)
-        return
-    task = annotation.task
+        if was_submitted:  # or else it has been sent back since, and is a draft like any other
+            return
     changes = {"state": Annotation.State.SKIPPED, "note": reason}
     if _write(annotation, annotation.revision if revision is None else revision, changes):
         log("annotation:skipped", by=annotation.annotator, layer=task.layer, task_id=task.id)
+        if was_submitted and not annotation.hidden_check:
+            reviews.notice_change(task)
         gold.refresh(task.layer, [task.id])
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotation.domain.adjudicating import reviews
 from annotation.domain.annotating import annotations, queue, rechecks, silences
 from annotation.domain.background import jobs
 from annotation.domain.exporting import exports
@@ -86,6 +87,14 @@ def test_skipping_a_recheck_keeps_the_earlier_work(layer, pair):
     annotations.skip(annotation=queue.next_annotation(layer=layer, user=pair[0]))
     assert queue.next_annotation(layer=layer, user=pair[0]) is None
     assert (records_of(layer)[0].spans, silent(layer)) == ([ADA], ["old"])
+
+
+def test_a_recheck_that_was_sent_back_meanwhile_is_skipped_like_any_draft(layer, pair):
+    rechecks.recheck_for(label=drug(layer))
+    judge = member(layer, "judge", Role.ADJUDICATOR)
+    reviews.send_back(annotation=pair[0].annotations.get(), comment="Again", by=judge)
+    annotations.skip(annotation=queue.next_annotation(layer=layer, user=pair[0]))
+    assert queue.next_annotation(layer=layer, user=pair[0]) is None
 
 
 def test_what_no_annotator_can_recheck_goes_to_review(layer, pair):
