@@ -20,6 +20,8 @@ QUERIES = {
     "documents": "q=Oslo",
     "mistakes": "annotator=steady",
     "quality-mistakes": "annotator=steady",
+    "work": "annotator=steady",
+    "quality-work": "annotator=steady",
 }
 DEALT = ("next-conflicts", "next-suspicions")  # lists that are asked for with POST
 OWN = ("annotate", "annotate-history", "feedback", "annotation", "my-annotations", "my-feedback")
@@ -36,7 +38,7 @@ def statements_of(visitor, url, body=None):
 
     with connection.execute_wrapper(note):
         answer = visitor.post(url, body, "application/json") if body else visitor.get(url)
-    assert answer.status_code != 403, url
+    assert answer.status_code not in (400, 403), f"Say in QUERIES or OWN how to ask {url}"
     return sent
 
 
