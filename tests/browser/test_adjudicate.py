@@ -179,6 +179,6 @@ def test_reviews_take_one_key_each_and_work_can_be_sent_back(layer, page_as):
     expect(page.get_by_role("heading", level=1)).to_have_text("n1")
     page.get_by_role("region", name="judge").get_by_role("button", name="Send back").click()
     page.keyboard.type("Ada too")
-    page.get_by_role("dialog").get_by_role("button", name="Send back").click()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Sent back: “Ada too”")).to_be_visible()
     assert list(Task.objects.order_by("id").values_list("state", flat=True)) == ["done", "open"]
