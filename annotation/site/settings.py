@@ -156,7 +156,7 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Goldspan",
-    "DESCRIPTION": "Anything that a page can do. Make a token on your Account page.",
+    "DESCRIPTION": "Anything that a page can do. Make a token on [your Account page](/account/).",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "POSTPROCESSING_HOOKS": ["annotation.api.description.add_components"],

@@ -26,6 +26,12 @@ def steps(client, user):
     return [(row["step"].title, row["step"].count) for *_, rows in cards for _, row in rows]
 
 
+def test_people_lists_the_annotators_from_files_who_have_no_login(layer, admin):
+    works = [{"annotator": name, "spans": []} for name in ("root", "filed")]
+    add(layer, {"text": "Oslo", "annotations": works})
+    assert admin.get(f"{SETTINGS}people/").context["imported"] == ["filed"]
+
+
 def test_home_gives_each_person_their_next_step(layer, client):
     root, a, b = member(layer, "root", Role.ADMIN), member(layer, "a"), member(layer, "b")
     assert (steps(client, root), steps(client, a)) == ([("Import documents", 0)], [("Open", 0)])

@@ -8,7 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotation.domain.identity import access, links, members
+from annotation.domain.identity import access, links, members, people
+from annotation.domain.quality import progress
 from annotation.models import Layer, Role, User
 from annotation.views.forms import Form, refusals
 from annotation.views.pages import PageRequest, go_to, page
@@ -77,9 +78,17 @@ def _show(request: PageRequest, **context: Any) -> HttpResponse:
         invitations=links.invitations(project),
         memberships=members.of_project(project),
         present=set(members.with_access(project).values_list("id", flat=True)),
+        imported=_without_login(request.layer),
         roles=Role.choices,
         others=others.order_by("username")[:500] if request.user.is_admin else (),
     )
+
+
+def _without_login(layer: Layer) -> list[str]:
+    """The annotators whom files have named, and who cannot carry on with their work yet."""
+    names = [each.name for each in counted.people] if (counted := progress.activity(layer)) else []
+    found = User.objects.filter(~people.has_way_in(), username__in=names, is_active=True)
+    return list(found.order_by("username").values_list("username", flat=True))
 
 
 @page(Role.ADMIN)
