@@ -41,11 +41,11 @@ def command(project: str, name: str, output: Path | None, **chosen: Any) -> Outc
     if str(output) == "-":
         raise click.UsageError("A release has several files. Name a folder or a .zip.")
     layer = open_layer(project, chosen["layer"])
-    from annotation.domain.exporting import releases
+    from annotation.domain.exporting import releases, selection
 
     one_file = _format_named_by(output)
     chosen["format"] = chosen["format"] or one_file
-    by_words = "conllu" if layer.token_tags else "conll"
+    by_words = selection.usual_format(layer)
     options = options_from(chosen, lambda: "huggingface" if chosen["tokenizer"] else by_words)
     again = layer.releases.filter(name=name).exists()
     if not again:

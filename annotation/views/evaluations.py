@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import ceil
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
+from annotation.domain.annotating.tasks import ids_by_name
 from annotation.domain.background import jobs
 from annotation.domain.taggers import evaluation, systems, versions
 from annotation.domain.taggers.evaluation import EvaluationOptions
 from annotation.fields import posted
 from annotation.models import Job, Layer, Role, TaggerVersion
-from annotation.views.exports import task_ids
 from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page, paged
+from annotation.views.quality import heat_of
 from tagging.taggers import TAGGERS
 
 MATRIX = 18  # labels, the most confused
@@ -74,7 +74,7 @@ def one(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     context: dict[str, Any] = {"job": job, "split": SPLITS[job.params["split"]]}
     if job.state == Job.State.DONE and (report := job.result):
         examples = [each for kind in report["errors"].values() for each in kind["examples"]]
-        tasks = task_ids(layer, [each["id"] for each in examples])
+        tasks = ids_by_name(layer, [each["id"] for each in examples])
         for each in examples:
             each["task"] = tasks.get(each["id"])
             each["context"] = each["before"] + each["text"] + each["after"]
@@ -103,7 +103,7 @@ def _matrix(cells: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     most = max(mistakes.values(), default=1)
 
     def cell(pair: tuple[str | None, str | None]) -> dict[str, Any]:
-        heat = ceil(5 * (mistakes.get(pair, 0) / most) ** 0.5)
+        heat = heat_of(mistakes.get(pair, 0), most)
         return {"count": counts.get(pair), "heat": heat, "diagonal": pair[0] == pair[1]}
 
     rows = [(gold, [cell((gold, found)) for found in names]) for gold in names]

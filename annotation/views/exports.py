@@ -10,13 +10,14 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from msgspec.structs import replace
 
+from annotation.domain.annotating.tasks import ids_by_name
 from annotation.domain.background import jobs
 from annotation.domain.browsing.filters import Filters
 from annotation.domain.exporting import exports, releases, splits
-from annotation.domain.exporting.selection import ExportOptions
+from annotation.domain.exporting.selection import ExportOptions, usual_format
 from annotation.domain.taggers import systems
 from annotation.fields import from_text, query
-from annotation.models import Job, Layer, Role, Task
+from annotation.models import Job, Layer, Role
 from annotation.views.pages import PageRequest, Screen, go_to, is_fragment, page, paged
 from tagging.errors import InputError
 from tagging.formats import FORMATS
@@ -70,7 +71,7 @@ def _applicable(sent: Mapping[str, str], layer: Layer) -> dict[str, str]:
     """The fields that were sent, less those left over from another format."""
     fields = {name: value for name, value in sent.items() if name in OWN_FIELDS and value}
     if fields.get("format") not in [name for name in FORMATS if FORMATS[name].writes]:
-        fields["format"] = "conllu" if layer.token_tags else "conll"
+        fields["format"] = usual_format(layer)
     format = FORMATS[fields["format"]]
     applies = {
         "split": sent.get("split") in SPLITS,
@@ -109,7 +110,7 @@ def outcome(request: PageRequest, layer: Layer, report: Mapping[str, Any]) -> di
     """What `exports/remarks.html` and `exports/outcome.html` show of a report."""
     remarks = [(what, each) for what in ("rejected", "adjusted") for each in report.get(what, ())]
     shown = paged(request, remarks, 20)
-    tasks = task_ids(layer, [remark["id"] for _, remark in shown])
+    tasks = ids_by_name(layer, [remark["id"] for _, remark in shown])
     waiting = report.get("waiting", {})
     return {
         "report": report,
@@ -121,13 +122,6 @@ def outcome(request: PageRequest, layer: Layer, report: Mapping[str, Any]) -> di
         "disputed": any(states.get("disputed") for states in waiting.values()),
         "waiting": [(split, waiting[split]) for split in splits.NAMES if split in waiting],
     }
-
-
-def task_ids(layer: Layer, names: list[str]) -> dict[str, int]:
-    """The tasks of the documents with these ids, to link to."""
-    documents = layer.project.documents.filter(external_id__in=names)
-    tasks = Task.objects.filter(layer=layer, document__in=documents)
-    return dict(tasks.values_list("document__external_id", "id"))
 
 
 layer_urlpatterns = [

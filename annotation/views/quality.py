@@ -1,7 +1,7 @@
 """The Quality screen's figures."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import ceil
+from math import ceil, sqrt
 from typing import Any
 from urllib.parse import urlencode
 
@@ -120,6 +120,11 @@ def _confused(report: Figures) -> list[Figures]:
     return [cell for cell in report["confusion"] if cell["b"] not in (None, cell["a"])]
 
 
+def heat_of(count: int, most: int) -> int:
+    """From 0 to 5, for a cell of a confusion matrix."""
+    return ceil(5 * sqrt(count / most))
+
+
 def _label_matrix(
     report: Figures, confused: Sequence[Figures], labels: Sequence[Figures]
 ) -> Figures:
@@ -133,7 +138,7 @@ def _label_matrix(
     def cell(a: str, b: str | None) -> Figures:
         count = counts.get(frozenset((a, b)), 0)
         query = urlencode({"label": a, "other": b} if b else {"label": a, "alone": "true"})
-        heat = 0 if a == b else ceil(5 * (count / most) ** 0.5)
+        heat = 0 if a == b else heat_of(count, most)
         return {"count": count, "query": query, "heat": heat, "diagonal": a == b}
 
     return {"names": names, "rows": [(a, [cell(a, b) for b in [*names, None]]) for a in names]}

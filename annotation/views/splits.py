@@ -7,12 +7,12 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from annotation.domain.annotating.tasks import ids_by_name
 from annotation.domain.background import jobs
 from annotation.domain.exporting import leaks, splits
 from annotation.domain.exporting.splits import SplitOptions
 from annotation.fields import posted
 from annotation.models import Layer, Role
-from annotation.views.exports import task_ids
 from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
 
@@ -54,7 +54,7 @@ def show(request: PageRequest, layer: Layer) -> HttpResponse:
 def _copies(layer: Layer, report: dict[str, Any]) -> list[dict[str, Any]]:
     kinds = ("duplicates", "near_duplicates")
     copies = [copy for kind in kinds for copy in report[kind]["examples"][:EXAMPLES]]
-    tasks = task_ids(layer, [copy[side] for copy in copies for side in ("id", "other")])
+    tasks = ids_by_name(layer, [copy[side] for copy in copies for side in ("id", "other")])
     return [
         copy | {"task": tasks.get(copy["id"]), "other_task": tasks.get(copy["other"])}
         for copy in copies

@@ -9,7 +9,7 @@ from annotation.domain.adjudicating import gold
 from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
 from annotation.domain.background import jobs
-from annotation.models import Action, Annotation, Batch, Decision, GoldSpan, Job, Task, bulk
+from annotation.models import Action, Annotation, Batch, Decision, GoldSpan, Job, Layer, Task, bulk
 from tagging.splits import TEST
 
 FEW = 2000  # documents, which a job gets through in the time that a page may take
@@ -28,6 +28,13 @@ def task_row(batch: Batch, document_id: int) -> dict[str, object]:
         "places": wanted,
         "review": Share.REVIEWED.includes(document_id, batch.review_share),
     }
+
+
+def ids_by_name(layer: Layer, names: list[str]) -> dict[str, int]:
+    """The tasks of the documents that were imported with these ids."""
+    documents = layer.project.documents.filter(external_id__in=names)
+    tasks = Task.objects.filter(layer=layer, document__in=documents)
+    return dict(tasks.values_list("document__external_id", "id"))
 
 
 def is_unaided(task: Task) -> bool:

@@ -56,6 +56,10 @@ class ExportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
         return formats.WriteOptions(self.format, *policies, labels)
 
 
+def usual_format(layer: Layer) -> str:
+    return "conllu" if layer.token_tags else "conll"
+
+
 def check_source(layer: Layer, options: ExportOptions, by: User | None) -> None:
     """Refuse at once an annotator or a label that the layer lacks."""
     if options.tokenizer and by:  # it is a path on the server, or has the server download something
