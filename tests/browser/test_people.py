@@ -24,7 +24,8 @@ def test_scripts_draw_markup_as_text_and_an_invitation_leads_to_work(page_as, ne
     guest.get_by_label("New password").fill(PASSWORD)
     guest.get_by_label("The same again").fill(PASSWORD)
     guest.keyboard.press("Enter")
-    expect(guest.locator("main")).to_contain_text("Oslo")
+    # Which task it is depends on whether the owner's page has given its own back yet.
+    expect(guest.get_by_role("button", name="Submit")).to_be_enabled()
 
     asked = []
     page.on("request", lambda request: asked.append(request.url))
