@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 
-from annotation.models import Annotation
+from annotation.models import Annotation, Role
 from annotation.site.middleware import LARGE
 from annotation.views.pages import layer_url
 from tests.building import add, annotate, make_layer, member
@@ -19,6 +19,13 @@ def test_opening_it_leases_nothing(layer, client):
     client.force_login(member(layer, "a1"))
     assert task_in(client.get(layer_url("annotate", layer)).text) is None
     assert not Annotation.objects.exists()
+
+
+def test_only_an_admin_is_offered_an_import(layer, client):
+    for role in Role:
+        client.force_login(member(layer, role.label, role))
+        offered = "Import documents" in client.get(layer_url("annotate", layer)).text
+        assert offered == (role == Role.ADMIN)
 
 
 def test_only_ones_own_work_on_this_layer_comes_with_the_page(layer, client):
