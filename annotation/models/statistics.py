@@ -19,10 +19,12 @@ def refresh() -> None:
 
 def _on_postgresql(tables: list[str]) -> None:
     pages = "pg_relation_size(oid) / current_setting('block_size')::int"
+    # Measured during an import's first transaction, a table has its pages but none of its rows.
+    rows = f"pg_stat_get_live_tuples(oid) > {GROWTH} * reltuples + {FEW_ROWS}"
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_table_is_visible(oid)"
-            f" AND {pages} > {GROWTH} * relpages::bigint + {FEW_PAGES}",
+            f" AND ({pages} > {GROWTH} * relpages::bigint + {FEW_PAGES} OR {rows})",
             [tables],
         )
         for (table,) in cursor.fetchall():
