@@ -64,6 +64,21 @@ def make(
     """
     action = log(verb, by=by, layer=layer, **data)
     step = Step(action.id)
+    extend(step, layer, action, changes, reason=reason, in_bulk=in_bulk, progress=progress)
+    return step
+
+
+def extend(
+    step: Step,
+    layer: Layer,
+    action: Action,
+    changes: Mapping[int, Sequence[Change]],
+    *,
+    reason: str = "",
+    in_bulk: bool = False,
+    progress: jobs.Progress | None = None,
+) -> None:
+    """Make more changes in the step of an action, for a caller that cannot hold them all."""
     for ids in _chunks({pk: len(each) for pk, each in changes.items()}, progress):
         tasks = Task.objects.filter(layer=layer).select_related("document").in_bulk(ids)
         legal = {pk: _legal(layer, task, changes[pk], step) for pk, task in tasks.items()}
@@ -71,8 +86,7 @@ def make(
             known = evidence.locked(layer, legal)
             current = {pk: _current(layer, pk, known[pk], legal[pk], step) for pk in legal}
             step.made += record(layer, action, known, current, reason=reason, in_bulk=in_bulk)
-            log("step:advanced", by=by, layer=layer, step=action.id)  # wakes the routines again
-    return step
+            log("step:advanced", by=action.by, layer=layer, step=action.id)  # wakes the routines
 
 
 def record(

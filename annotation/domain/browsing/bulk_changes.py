@@ -16,9 +16,9 @@ from annotation.domain.browsing.concordance import Occurrences, Text
 from annotation.domain.browsing.edits import Edit, Editor
 from annotation.domain.browsing.filters import Words, tasks_for
 from annotation.domain.identity import access
+from annotation.domain.walking import in_chunks
 from annotation.models import Action, Batch, GoldSpan, Job, Layer, Role, Task, User
 from tagging.errors import InputError
-from tagging.gold import Change
 from tagging.spans import Span, hull
 
 VERB = "gold:changed-in-bulk"
@@ -135,24 +135,18 @@ def make(job: Job, progress: jobs.Progress) -> jobs.Result:
 def _edit(
     job: Job, layer: Layer, change: BulkChange, editor: Editor, progress: jobs.Progress
 ) -> jobs.Result:
-    changes: dict[int, list[Change]] = {}
-    refused = 0
-    for text, edits in _edits(layer, change, editor, lambda share: progress(share / 3)):
-        refused += sum(bool(edit.problem) for edit in edits)
-        if possible := [edit.change for edit in edits if not edit.problem]:
-            changes[text.task] = possible
-    step = steps.make(
-        layer=layer,
-        changes=changes,
-        by=job.by,
-        verb=VERB,
-        reason=change.reason,
-        in_bulk=True,
-        progress=lambda share: progress((1 + 2 * share) / 3),
-        job=job.id,
-        do=change.do,
-    )
-    return {"step": step.id, "changes": step.made, "left_out": step.left_out + refused}
+    action = actions.log(VERB, by=job.by, layer=layer, job=job.id, do=change.do)
+    step = steps.Step(action.id)
+    found = ((text.task, edits) for text, edits in _edits(layer, change, editor, progress) if edits)
+    for part in in_chunks(found, steps.TASKS_PER_WRITE):
+        step.left_out += sum(bool(edit.problem) for _, edits in part for edit in edits)
+        changes = {
+            pk: possible
+            for pk, edits in part
+            if (possible := [edit.change for edit in edits if not edit.problem])
+        }
+        steps.extend(step, layer, action, changes, reason=change.reason, in_bulk=True)
+    return {"step": step.id, "changes": step.made, "left_out": step.left_out}
 
 
 def _batch(layer: Layer, change: BulkChange) -> Batch:
