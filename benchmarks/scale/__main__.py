@@ -18,7 +18,8 @@ PARTS = ["requests", "jobs"]
 
 def time_requests(only: str) -> list[Failure]:
     rows = apart("requests:measure", only)
-    print(report.requests_table(row for row in rows if isinstance(row, RequestRow)), flush=True)
+    timed = [row for row in rows if isinstance(row, RequestRow)]
+    print(report.requests_table(timed), report.summary_table(timed), sep="\n", flush=True)
     return [row for row in rows if isinstance(row, Failure)]
 
 
