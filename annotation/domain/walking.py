@@ -1,7 +1,8 @@
 """Going through many rows a chunk at a time. The caller may write between two chunks."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -19,6 +20,21 @@ def in_chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
     """As `itertools.batched`, which Python 3.11 lacks."""
     left = iter(items)
     while chunk := list(islice(left, size)):
+        yield chunk
+
+
+def by_length(
+    items: Iterable[T], length: Callable[[T], int], size: int, most: int = CHUNK_CHARACTERS
+) -> Iterator[list[T]]:
+    """As `in_chunks`, but a chunk also ends once its texts have the `most` characters."""
+    chunk, total = [], 0
+    for item in items:
+        chunk.append(item)
+        total += length(item)
+        if len(chunk) == size or total >= most:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
         yield chunk
 
 
@@ -42,16 +58,11 @@ def text_chunks(
     total, done = rows.count() if progress else 0, 0
     for ids in id_chunks(rows, size, by):
         sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Length(text)))
-        chunk, length = [], 0
-        for pk in ids:
-            chunk.append(pk)
-            length += sizes.get(pk, 0)
-            if length >= CHUNK_CHARACTERS or pk == ids[-1]:
-                yield chunk
-                done += len(chunk)
-                chunk, length = [], 0
-                if progress:
-                    progress(done / max(total, done))
+        for chunk in by_length(ids, Counter(sizes).__getitem__, size, CHUNK_CHARACTERS):
+            yield chunk
+            done += len(chunk)
+            if progress:
+                progress(done / max(total, done))
 
 
 def chosen_ids(

@@ -30,7 +30,7 @@ from annotation.domain.annotating import marks
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.errors import Clash
-from annotation.domain.walking import in_chunks
+from annotation.domain.walking import by_length
 from annotation.models import Action, Job, Layer, Suspicion, Task, User, bulk
 from tagging.consistency import inconsistencies
 from tagging.errors import shorten
@@ -40,6 +40,7 @@ from tagging.spans import Span, overlaps
 SETTLED = "suspicion:settled"
 MOST = 1000  # that are kept open from one source; the rest come as these are settled
 TOGETHER = 20_000  # documents that are compared with one another, which bounds the memory
+CHARACTERS_TOGETHER = 10_000_000
 
 
 class Found(NamedTuple):
@@ -106,7 +107,7 @@ def find_inconsistent(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer = jobs.layer_of(job)
     stream = records.stream(layer, layer.tasks.finished(), progress=progress)
     found: list[Found] = []
-    for part in in_chunks(stream, TOGETHER):
+    for part in by_length(stream, lambda each: len(each[1].text), TOGETHER, CHARACTERS_TOGETHER):
         for each in inconsistencies([record for _, record in part]):
             task_id, record = part[each.record]
             found.append(Found(task_id, record.text[each.start : each.end], *each[1:]))

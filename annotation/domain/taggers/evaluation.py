@@ -15,7 +15,7 @@ from annotation.domain.exporting import releases
 from annotation.domain.exporting.frozen import UNSPLIT, split_of
 from annotation.domain.taggers import lessons, options, systems, versions
 from annotation.domain.taggers.systems import System, Trained
-from annotation.domain.walking import in_chunks
+from annotation.domain.walking import by_length
 from annotation.models import Job, Layer, User
 from tagging import taggers
 from tagging.errors import InputError
@@ -183,7 +183,7 @@ def _gold_in_chunks(
 ) -> Iterator[list[Record]]:
     total = sum(1 for _ in _gold(layer, chosen, records.Part.GOLD))
     done = 0
-    for chunk in in_chunks(_gold(layer, chosen), AT_ONCE):
+    for chunk in by_length(_gold(layer, chosen), lambda record: len(record.text), AT_ONCE):
         yield lessons.current(layer, chunk)
         done += len(chunk)
         progress(done / max(total, done))
