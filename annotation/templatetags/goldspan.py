@@ -9,9 +9,10 @@ from django.utils.safestring import mark_safe
 
 from annotation.site.joining import JOINED_URL
 from annotation.views import pages
-from annotation.wording import counted
+from annotation.wording import capped, counted
 
 register = template.Library()
+register.filter(capped)
 register.filter(counted)
 
 

@@ -10,6 +10,7 @@ from annotation.domain.setup import guidelines
 from annotation.fields import query
 from annotation.models import Layer, Role
 from annotation.views.pages import PageRequest, Screen, page, paged
+from annotation.wording import MOST_SHOWN
 
 
 class Asked(msgspec.Struct):
@@ -42,7 +43,7 @@ def own_history(request: PageRequest, layer: Layer) -> HttpResponse:
     context = {
         "page": shown,
         "works": history.listed(layer, list(shown)),
-        "pace": history.pace(layer, request.user),
+        "pace": history.pace(layer, request.user, most=MOST_SHOWN + 1),
     }
     return render(request, "annotate/history.html", context)
 
