@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.domain.annotating import tasks
+from annotation.domain.background import jobs
 from annotation.domain.identity import people
 from annotation.domain.setup import guidelines
 from annotation.models import Role
@@ -36,7 +36,7 @@ def test_a_renamed_project_answers_to_both_names(layer, admin):
 
 def test_a_new_layer_takes_the_documents_and_later_ones_when_asked(layer, admin, monkeypatch):
     add(layer, "one", "two")
-    monkeypatch.setattr(tasks, "FEW", 1)
+    monkeypatch.setattr(jobs, "FEW", 1)
     assert (
         admin.post(LAYERS, {"preset": "upos", "annotators": 2}).json()["job"]["state"] == "queued"
     )

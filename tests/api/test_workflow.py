@@ -6,8 +6,9 @@ import pytest
 from django.db import connection
 
 from annotation.domain.adjudicating import gold
-from annotation.domain.annotating import annotations, batches, queue, tasks
+from annotation.domain.annotating import annotations, batches, queue
 from annotation.domain.annotating.batches import BatchFields
+from annotation.domain.background import jobs
 from annotation.domain.identity import people
 from annotation.domain.setup import layers
 from annotation.models import Role, Task
@@ -66,7 +67,7 @@ def test_a_change_reaches_waiting_tasks_and_reopens_nothing(layer, admin, monkey
     user = member(layer, "a")
     annotate(layer, user)
     queue.next_annotation(layer=layer, user=user)
-    monkeypatch.setattr(tasks, "FEW", 2)
+    monkeypatch.setattr(jobs, "FEW", 2)
     answer = admin.patch(main(layer), {"annotators": 2, "review_share": 1}).json()
     assert answer["job"]["state"] == "queued"
     run_jobs()

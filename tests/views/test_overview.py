@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotation.domain.annotating import tasks
+from annotation.domain.background import jobs
 from annotation.domain.quality import progress
 from annotation.models import Annotation, Role
 from tagging.spans import Span
@@ -43,7 +43,7 @@ def test_the_counts_the_pace_and_the_time_left_follow_the_work(layer):
 
 def test_a_large_layer_waits_for_a_worker_to_count(layer, client, monkeypatch):
     begin_work(layer)
-    monkeypatch.setattr(tasks, "FEW", 2)
+    monkeypatch.setattr(jobs, "FEW", 2)
     client.force_login(member(layer, "boss", Role.ADMIN))
     assert "A worker is counting" in client.get(URL).text
     run_jobs(routines=True)

@@ -64,7 +64,7 @@ def create(
 def change(*, batch: Batch, fields: BatchFields, by: User | None = None) -> Job | None:
     """Change a batch, and with it the tasks that wait for annotators. Others never reopen."""
     updating = _change(batch, fields, by)
-    return updating and tasks.carry_out(updating)
+    return updating and jobs.carry_out(updating)
 
 
 def pilot(
@@ -90,7 +90,7 @@ def pilot(
         updating = _change(main, BatchFields(annotators=1, doubled_share=then_doubled), by)
     filling = _fill(batch, size, by)
     if updating:
-        tasks.carry_out(updating)
+        jobs.carry_out(updating)
     return batch, filling
 
 
@@ -118,7 +118,7 @@ def dissolve(*, batch: Batch, by: User | None = None) -> Job:
     """Give a batch's tasks to the main batch, and delete it."""
     if batch == layers.main_batch(batch.layer):
         raise InputError(f"“{batch.name}” takes new documents, so it stays. You can pause it.")
-    return tasks.carry_out(empty_batch.new(layer=batch.layer, by=by, params={"batch": batch.id}))
+    return jobs.carry_out(empty_batch.new(layer=batch.layer, by=by, params={"batch": batch.id}))
 
 
 def tasks_of(batch: Batch, *states: str) -> QuerySet[Task]:
@@ -188,7 +188,7 @@ def empty_batch(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 def _fill(batch: Batch, size: int, by: User | None) -> Job:
     params = {"batch": batch.id, "size": size}
-    return tasks.carry_out(fill_batch.new(layer=batch.layer, by=by, params=params))
+    return jobs.carry_out(fill_batch.new(layer=batch.layer, by=by, params=params))
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from django.db.models import (
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
-from annotation.domain.annotating import silences, tasks
+from annotation.domain.annotating import silences
 from annotation.domain.background import jobs
 from annotation.domain.identity import members
 from annotation.domain.walking import chosen_ids
@@ -64,7 +64,7 @@ def decline(annotation: Annotation) -> None:
 
 
 def recheck_for(*, label: Label, by: User | None = None) -> Job:
-    return tasks.carry_out(send_silent.new(layer=label.layer, by=by, params={"label": label.id}))
+    return jobs.carry_out(send_silent.new(layer=label.layer, by=by, params={"label": label.id}))
 
 
 @jobs.job("Sending documents to be rechecked")

@@ -8,11 +8,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.domain.adjudicating import gold
 from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
-from annotation.domain.background import jobs
-from annotation.models import Action, Annotation, Batch, Decision, GoldSpan, Job, Layer, Task, bulk
+from annotation.models import Action, Annotation, Batch, Decision, Layer, Task, bulk
 from tagging.splits import TEST
 
-FEW = 2000  # documents, which a job gets through in the time that a page may take
 FEW_SPANS = 25_000  # of gold, which a few long documents have too
 
 
@@ -67,11 +65,3 @@ def delete_tasks(ids: Collection[int]) -> None:
     elsewhere = Exists(Decision.objects.filter(action=OuterRef("id")))
     Action.objects.filter(elsewhere, task_id__in=ids).update(task=None, data={})
     Task.objects.filter(id__in=ids).only("id").delete()
-
-
-def carry_out(job: Job) -> Job:
-    """Run a job over a project's documents: at once if they are few, or else by a worker."""
-    project = jobs.project_of(job)
-    spans = GoldSpan.objects.filter(task__layer__project=project)
-    many = project.documents.all()[FEW:].exists() or spans[FEW_SPANS:].exists()
-    return jobs.start(job) if many else jobs.run_here(job)

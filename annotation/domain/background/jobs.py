@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 CELERY_TASK = "goldspan.run_job"
 MOST_ATTEMPTS = 3
+FEW = 2000  # documents, which a job gets through in the time that a page may take
 BEAT_SECONDS = 0.4
 SILENCE = timedelta(seconds=settings.LOST_SECONDS)  # with no heartbeat: its worker is lost
 RESEND = SILENCE * 0.75  # a queued job's message may have been lost by now
@@ -107,6 +108,12 @@ def run_here(job: Job, on_progress: Watcher | None = None) -> Job:
     job.save()
     _execute(job, on_progress)
     return job
+
+
+def carry_out(job: Job) -> Job:
+    """Run a new job over a project's documents: at once if they are few, or else by a worker."""
+    many = project_of(job).documents.all()[FEW:].exists()
+    return start(job) if many else run_here(job)
 
 
 def run(job_id: int) -> None:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from annotation.domain import actions
 from annotation.domain.adjudicating import steps
-from annotation.domain.annotating import batches, rechecks, tasks
+from annotation.domain.annotating import batches, rechecks
 from annotation.domain.background import jobs
 from annotation.domain.browsing import concordance
 from annotation.domain.browsing.concordance import Occurrences, Text
@@ -86,7 +86,7 @@ def new_job(*, layer: Layer, change: BulkChange, preview: bool, by: User | None 
 def carry_out(job: Job) -> Job:
     """At once in a small layer, or else by a worker. A few long documents can hold much gold."""
     much = GoldSpan.objects.filter(task__layer=job.layer)[FEW_SPANS:].exists()
-    return jobs.start(job) if much else tasks.carry_out(job)
+    return jobs.start(job) if much else jobs.carry_out(job)
 
 
 def change_of(job: Job) -> BulkChange:

@@ -9,7 +9,6 @@ import msgspec
 from django.db.models import Count, DateField, F, Func, QuerySet, Sum
 from django.utils import timezone
 
-from annotation.domain.annotating import tasks
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.models import Annotation, Conflict, Decision, GoldSpan, Job, Layer, Task, prepared
@@ -86,7 +85,7 @@ def activity(layer: Layer) -> Activity | None:
     job = ROUTINE.latest(layer)
     if job and job.result:
         return msgspec.convert(job.result, Activity)
-    return None if layer.tasks.all()[tasks.FEW :].exists() else _count(layer)
+    return None if layer.tasks.all()[jobs.FEW :].exists() else _count(layer)
 
 
 def time_left(counted: Activity, conflicts: int) -> dict[str, TimeLeft]:

@@ -13,7 +13,6 @@ from msgspec import UNSET, UnsetType
 from annotation.domain import records
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
-from annotation.domain.annotating import tasks
 from annotation.domain.annotating.batches import Fraction
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
@@ -68,7 +67,7 @@ def change(*, layer: Layer, fields: LayerFields, by: User | None = None) -> Job 
             raise Clash(f"The project already has a layer “{changed['name']}”.") from None
         layer.refresh_from_db(fields=list(changed))
     if _stricter(rules):
-        return tasks.carry_out(tighten.new(layer=layer, by=by, params=rules))
+        return jobs.carry_out(tighten.new(layer=layer, by=by, params=rules))
     if rules:
         _set(layer, rules, by)
     return None

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import gold
-from annotation.domain.annotating import tasks
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.setup import label_uses, layers
@@ -48,7 +47,7 @@ def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
 
 def settle_again(*, label: Label, by: User | None = None) -> Job:
     """Also finishes a merge into the label whose job was cancelled."""
-    return tasks.carry_out(settle_merged.new(layer=label.layer, by=by, params={"label": label.id}))
+    return jobs.carry_out(settle_merged.new(layer=label.layer, by=by, params={"label": label.id}))
 
 
 @jobs.job("Merging labels")

@@ -43,7 +43,7 @@ def add_layer(*, project: Project, plan: LayerPlan, by: User) -> tuple[Layer, Jo
 
 
 def take_documents(*, layer: Layer, by: User) -> Job:
-    return tasks.carry_out(make_tasks.new(layer=layer, by=by))
+    return jobs.carry_out(make_tasks.new(layer=layer, by=by))
 
 
 def count_outside(layer: Layer) -> int:

@@ -11,7 +11,7 @@ from django.db.models import Q
 from msgspec import UNSET, UnsetType
 
 from annotation.domain.actions import log
-from annotation.domain.annotating import batches, tasks
+from annotation.domain.annotating import batches
 from annotation.domain.background import jobs, routines
 from annotation.domain.background.routines import Routine
 from annotation.domain.quality import checks
@@ -190,7 +190,7 @@ def _shuffle_queues(layer: Layer) -> None:
     for pk in list(unchosen.values_list("id", flat=True)):
         if unchosen.filter(id=pk).update(order=Batch.Order.RANDOM):
             params = {"batch": pk, "columns": ["position"]}
-            tasks.carry_out(batches.update_tasks.new(layer=layer, params=params))
+            jobs.carry_out(batches.update_tasks.new(layer=layer, params=params))
 
 
 def _order_queues(version: TaggerVersion, before: dict[str, list[int]]) -> dict[str, list[int]]:
