@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models.functions import Left
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -55,8 +56,12 @@ def _copies(layer: Layer, report: dict[str, Any]) -> list[dict[str, Any]]:
     kinds = ("duplicates", "near_duplicates")
     copies = [copy for kind in kinds for copy in report[kind]["examples"][:EXAMPLES]]
     tasks = ids_by_name(layer, [copy[side] for copy in copies for side in ("id", "other")])
+    documents = layer.project.documents.filter(external_id__in=[copy["id"] for copy in copies])
+    texts = dict(documents.values_list("external_id", Left("text", 100)))
     return [
-        copy | {"task": tasks.get(copy["id"]), "other_task": tasks.get(copy["other"])}
+        copy
+        | {"task": tasks.get(copy["id"]), "other_task": tasks.get(copy["other"])}
+        | {"text": texts.get(copy["id"], "")}
         for copy in copies
     ]
 

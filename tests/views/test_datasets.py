@@ -159,6 +159,16 @@ def test_the_documents_screens_filters_reach_exports_and_releases(client, layer)
     assert "never changes" in again.content.decode()
 
 
+def test_the_leakage_report_is_awaited_and_quotes_the_copies(client, layer):
+    add(layer, note("Rain in Oslo", split="train"), note("Rain in Oslo", split="test"))
+    assert 'hx-select="#splits"' in page(client, f"{PAGES}/export/splits/")
+    client.post(f"{PAGES}/export/splits/leakage")
+    run_jobs()
+    shown = page(client, f"{PAGES}/export/splits/")
+    assert ">Rain in Oslo</td>" in shown
+    assert 'hx-select="#splits"' not in shown
+
+
 def test_the_screens_are_for_admins(client, layer):
     client.force_login(member(layer, "judge", Role.ADJUDICATOR))
     paths = ("import/", "import/1/", "export/", "export/1/", "export/splits/", "export/releases/")
