@@ -1,9 +1,11 @@
 """Addresses, data for a page's script, and the ways that figures are written."""
 
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
@@ -45,3 +47,10 @@ def percent(share: float | None, digits: int = 0) -> str:
 def score(value: float | None) -> str:
     """A score from 0 to 1, as people quote an F1: 74.4."""
     return f"{100 * value:.1f}" if isinstance(value, int | float) else "not defined"
+
+
+@register.filter
+def ago(time: datetime) -> str:
+    """As `naturaltime`, whose "now" reads wrongly in a sentence about the past."""
+    said = naturaltime(time)
+    return "just now" if said == "now" else said
