@@ -1,6 +1,5 @@
 """Django's settings, from the GOLDSPAN_ variables that docs/operating.md lists."""
 
-import os
 import zlib
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,13 @@ HOME = open_home()
 SECRET_KEY = secret_key(HOME)
 REDIS_URL = variables.read("GOLDSPAN_REDIS_URL")
 PUBLIC_URL = variables.read("GOLDSPAN_URL").rstrip("/")
-TAGGER = os.environ.get("GOLDSPAN_TAGGER", "")  # the default one; empty for the best installed
+TAGGER = variables.read("GOLDSPAN_TAGGER")  # the default one; empty for the best installed
 LOST_SECONDS = int(variables.read("GOLDSPAN_LOST_SECONDS") or 20)  # before a silent job is rerun
-DEMO_KEY = os.environ.get("GOLDSPAN_DEMO_KEY", "")  # set by `goldspan demo` for its own processes
-OIDC_ISSUER = os.environ.get("GOLDSPAN_OIDC_ISSUER", "")
-OIDC_CLIENT_ID = os.environ.get("GOLDSPAN_OIDC_CLIENT_ID", "")
-OIDC_CLIENT_SECRET = os.environ.get("GOLDSPAN_OIDC_CLIENT_SECRET", "")
-WEBHOOK_URLS = os.environ.get("GOLDSPAN_WEBHOOK_URLS", "").replace(",", " ").split()
+DEMO_KEY = variables.read("GOLDSPAN_DEMO_KEY")  # set by `goldspan demo` for its own processes
+OIDC_ISSUER = variables.read("GOLDSPAN_OIDC_ISSUER")
+OIDC_CLIENT_ID = variables.read("GOLDSPAN_OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = variables.read("GOLDSPAN_OIDC_CLIENT_SECRET")
+WEBHOOK_URLS = variables.read("GOLDSPAN_WEBHOOK_URLS").replace(",", " ").split()
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them at the top.
 _here = Path(__file__).parent
@@ -75,10 +74,17 @@ TEMPLATES = [
     }
 ]
 
-DATABASES: dict[str, Any] = {
-    "default": variables.database(_url)
-    if (_url := variables.read("GOLDSPAN_DATABASE_URL"))
-    else {
+_database: dict[str, Any]
+if _url := variables.read("GOLDSPAN_DATABASE_URL"):
+    _database = dict(variables.database(_url))
+    _database["OPTIONS"] = {
+        "options": "-c jit=off",  # compiling a query can take ten times as long as running it
+        "connect_timeout": 5,
+        "prepare_threshold": 2,  # runs of a query in models/prepared.py, before its plan is kept
+        **_database.get("OPTIONS", {}),
+    }
+else:
+    _database = {
         "ENGINE": "annotation.site.sqlite",
         "NAME": HOME / "goldspan.sqlite3",
         "OPTIONS": {
@@ -87,15 +93,7 @@ DATABASES: dict[str, Any] = {
             "init_command": "PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
         },
     }
-}
-DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
-if _url:
-    DATABASES["default"]["OPTIONS"] = {
-        "options": "-c jit=off",  # compiling a query can take ten times as long as running it
-        "connect_timeout": 5,
-        "prepare_threshold": 2,  # runs of a query in models/prepared.py, before its plan is kept
-        **DATABASES["default"].get("OPTIONS", {}),
-    }
+DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "annotation.User"
@@ -171,7 +169,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "annotation": {"level": "INFO" if os.environ.get("GOLDSPAN_LOG_REQUESTS") else "WARNING"},
+        "annotation": {"level": "INFO" if variables.read("GOLDSPAN_LOG_REQUESTS") else "WARNING"},
         "django.request": {"level": "ERROR"},
     },
 }

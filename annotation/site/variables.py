@@ -1,4 +1,4 @@
-"""The variables that have a form. A refusal never quotes one, as it may hold a password."""
+"""The GOLDSPAN_ variables. A refusal never quotes one, as it may hold a password."""
 
 import os
 import re
@@ -17,9 +17,11 @@ FORMS = {
 
 def read(name: str) -> str:
     """Empty if it is not set."""
-    value, (pattern, form) = os.environ.get(name, "").strip(), FORMS[name]
-    if value and not re.fullmatch(pattern, value):
-        raise InputError(f"{name} cannot be used. Write it as {form}.")
+    value = os.environ.get(name, "").strip()
+    if value and name in FORMS:
+        pattern, form = FORMS[name]
+        if not re.fullmatch(pattern, value):
+            raise InputError(f"{name} cannot be used. Write it as {form}.")
     return value
 
 
