@@ -22,7 +22,7 @@ def test_a_script_has_each_module_once_and_before_those_that_import_it(client):
 def test_a_stylesheets_own_rules_follow_those_that_it_imports(client):
     css = client.get(f"{JOINED_URL}css/annotate.css").text
     assert "@import" not in css
-    assert css.index(".span-view {") < css.index(".desk {")
+    assert css.index(".span-view {") < css.index(".label-bar {") < css.index(".desk {")
 
 
 @pytest.mark.parametrize("name", ["js/none.js", "favicon.svg", "js/../js/dom.js"])
