@@ -1,5 +1,7 @@
 /** The API's reference, drawn by Swagger UI. A call that is tried there uses the page's login. */
 
+import { csrfHeader } from "./api.js";
+
 const domNode = document.getElementById("reference");
 
 SwaggerUIBundle({
@@ -8,7 +10,7 @@ SwaggerUIBundle({
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // or it would show the description to another host
   requestInterceptor(request) {
-    request.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
+    Object.assign(request.headers, csrfHeader());
     return request;
   },
 });

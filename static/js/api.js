@@ -12,8 +12,14 @@ export class ApiError extends Error {
 /** Whether the same request may well succeed later. */
 export const isPassing = ({ status }) => [0, 401, 408, 429].includes(status) || status >= 500;
 
+export const RETRY = 2000; // ms before such a request is sent again
+export const SLOW = 3000; // after which a save counts as stuck
 const PATIENCE = 30_000;
+
 const csrfMeta = (page) => page.querySelector("meta[name=csrf-token]");
+
+/** The header that a request needs if it changes anything. */
+export const csrfHeader = () => ({ "X-CSRFToken": csrfMeta(document).content });
 
 /**
  * @param {string} method
@@ -27,7 +33,7 @@ export async function api(method, path, body, options = {}) {
   const send = () =>
     fetch(`/api/v1/${path}`, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfMeta(document).content },
+      headers: { "Content-Type": "application/json", ...csrfHeader() },
       body: body === undefined ? undefined : JSON.stringify(body),
       redirect: "error", // a login page is not an answer
       signal: AbortSignal.timeout(PATIENCE),

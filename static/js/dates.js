@@ -4,4 +4,7 @@ const DAY = { weekday: "long", day: "numeric", month: "long", year: "numeric", t
 
 /** The day and the hour as the document gives them, whatever the reader's time zone. */
 export const inWords = (time) =>
-  time && [new Date(time.slice(0, 10)).toLocaleDateString("en-GB", DAY), time.slice(11, 16)].filter(Boolean).join(", ");
+  time &&
+  [new Date(time.slice(0, 10)).toLocaleDateString("en-GB", DAY), time.slice(11, 16)]
+    .filter(Boolean)
+    .join(", ");

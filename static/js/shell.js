@@ -1,8 +1,9 @@
 /** What every page needs: the CSRF token on htmx's requests, and menus that close. */
 
+import { csrfHeader } from "./api.js";
+
 document.addEventListener("htmx:config:request", ({ detail }) => {
-  const token = document.querySelector("meta[name=csrf-token]").content;
-  detail.ctx.request.headers["X-CSRFToken"] = token;
+  Object.assign(detail.ctx.request.headers, csrfHeader());
 });
 
 const openMenus = () => document.querySelectorAll("details.menu[open]");

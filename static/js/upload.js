@@ -1,5 +1,6 @@
 /** The Import screen's drop zone: sends files and folders, then opens their preview. */
 
+import { csrfHeader } from "./api.js";
 import { byId } from "./dom.js";
 
 const FILES_A_REQUEST = 200; // the server keeps each one open until its request ends
@@ -34,7 +35,7 @@ function post(chosen, upload, onProgress) {
   for (const { file } of chosen) form.append("file", file, "file");
   const request = new XMLHttpRequest();
   request.open("POST", zone.dataset.uploads);
-  request.setRequestHeader("X-CSRFToken", document.querySelector("meta[name=csrf-token]").content);
+  for (const header of Object.entries(csrfHeader())) request.setRequestHeader(...header);
   request.responseType = "json";
   request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
   return new Promise((resolve, reject) => {

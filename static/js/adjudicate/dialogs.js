@@ -14,16 +14,32 @@ import { line, moved } from "./excerpts.js";
 function ask({ title, body, accept, focus, keys = [], result }) {
   return new Promise((resolve) => {
     // The page's keys come back at once: "close" fires too late for someone who types ahead.
-    const end = (value) => (restore(), (restore = () => {}), dialog.close(), resolve(value));
+    const end = (value) => {
+      restore?.();
+      restore = null;
+      dialog.close();
+      resolve(value);
+    };
     const footer = h(
       "footer",
       {},
       h("button", { onclick: () => end(null) }, "Cancel"),
-      h("button", { class: "primary", onclick: ({ shiftKey }) => end(result(shiftKey)) }, accept, h("kbd", { "aria-hidden": "true" }, "↵")),
+      h(
+        "button",
+        { class: "primary", onclick: ({ shiftKey }) => end(result(shiftKey)) },
+        accept,
+        h("kbd", { "aria-hidden": "true" }, "↵"),
+      ),
     );
     const dialog = modal(title, { class: "wide" }, ...body, footer);
     const own = [
-      { keys: ["Enter", "Shift+Enter"], shown: ["Enter"], group: "Answer", does: "Decide so", run: (name) => end(result(name !== "Enter")) },
+      {
+        keys: ["Enter", "Shift+Enter"],
+        shown: ["Enter"],
+        group: "Answer",
+        does: "Decide so",
+        run: (name) => end(result(name !== "Enter")),
+      },
       { keys: ["Escape"], group: "Answer", does: "Cancel", run: () => end(null) },
     ];
     let restore = useKeys([...own, ...keys], dialog);
@@ -34,9 +50,17 @@ function ask({ title, body, accept, focus, keys = [], result }) {
 
 /** @returns {Promise<{spans: object[], withAlike: boolean} | null>} */
 export function drawAnswer({ project, layer }, card) {
-  const [labels, text, inspector] = [h("div"), h("div", { class: "answer" }), h("section", { class: "panel" })];
+  const [labels, text, inspector] = [
+    h("div"),
+    h("div", { class: "answer" }),
+    h("section", { class: "panel" }),
+  ];
   const warning = h("p", { class: "notice warning", hidden: true });
-  const editor = new SpanEditor(text, layer, offerFrom(project, layer.name, () => card.time));
+  const editor = new SpanEditor(
+    text,
+    layer,
+    offerFrom(project, layer.name, () => card.time),
+  );
   const answer = ask({
     title: "Draw another answer",
     body: [labels, h("div", { class: "with-side" }, text, inspector), warning],
@@ -45,16 +69,20 @@ export function drawAnswer({ project, layer }, card) {
     keys: addControls(editor, { labels, inspector }),
     result: (withAlike) => ({ spans: editor.marks.spans, withAlike }),
   });
-  editor.open({ text: card.text, tokens: card.tokens, spans: card.choices[0].spans, suggestions: [], dismissed: [] });
+  editor.open({ text: card.text, tokens: card.tokens, spans: card.choices[0].spans });
   editor.view.highlight("focus", [card.range]);
   if (editor.marks.spans.length) editor.pick(editor.marks.spans[0]);
   else editor.select(card.range);
   editor.addEventListener("change", () => {
-    const lost = card.gold.filter((gold) => !layer.rules.overlap && editor.marks.spans.some((span) => overlaps(span, gold)));
+    const lost = card.gold.filter(
+      (gold) => !layer.rules.overlap && editor.marks.spans.some((span) => overlaps(span, gold)),
+    );
     warning.hidden = !lost.length;
     warning.textContent = `This replaces gold: ${lost.map((span) => `“${card.source.brief(span)}” (${span.label ?? "unknown"})`).join(", ")}.`;
   });
-  return answer.finally(() => ["focus", "selected"].forEach((name) => editor.view.highlight(name, [])));
+  return answer.finally(() =>
+    ["focus", "selected"].forEach((name) => editor.view.highlight(name, [])),
+  );
 }
 
 /** @returns {Promise<number[] | null>} the ids of those that are to get the same answer */
@@ -73,7 +101,13 @@ export async function chooseAlike({ layer, noun }, card, spans) {
     const drawn = moved(spans, shift).map((span) => ({ ...span, start: Math.max(span.start, 0) }));
     const view = line(layer, before + phrase + after, drawn);
     view.highlight("disputed", moved([card.range], shift));
-    return h("label", {}, h("input", { type: "checkbox", value: id, checked: true }), view.element, h("span", { class: "muted small truncate" }, document));
+    return h(
+      "label",
+      {},
+      h("input", { type: "checkbox", value: id, checked: true }),
+      view.element,
+      h("span", { class: "muted small truncate" }, document),
+    );
   };
   const list = h("div", { class: "alike-list", tabindex: 0 }, found.results.map(row));
   const ticked = () => [...list.querySelectorAll(":checked")].map((box) => Number(box.value));
@@ -82,7 +116,10 @@ export async function chooseAlike({ layer, noun }, card, spans) {
   list.addEventListener("change", count);
   list.addEventListener("click", ({ detail }) => detail && setTimeout(() => list.focus()));
   count();
-  const rest = found.count > found.results.length ? ` These are the first ${found.results.length} of ${found.count}.` : "";
+  const rest =
+    found.count > found.results.length
+      ? ` These are the first ${found.results.length} of ${found.count}.`
+      : "";
   const how = spans.length ? "the answer that is drawn here" : "no entity";
   return ask({
     title: `Also settle ${plural(found.results.length, `more ${noun}`)} over “${card.phrase}”`,

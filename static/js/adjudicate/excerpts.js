@@ -6,7 +6,8 @@ import { SpanView } from "../spans/view.js";
 
 const WORDS_AROUND = 3;
 
-export const moved = (ranges, by) => ranges.map((range) => ({ ...range, start: range.start + by, end: range.end + by }));
+export const moved = (ranges, by) =>
+  ranges.map((range) => ({ ...range, start: range.start + by, end: range.end + by }));
 
 /** A card as the page uses it: every offset counts from the start of its context. */
 export function localized(card) {
@@ -31,8 +32,12 @@ export function localized(card) {
 
 /** The disputed range, with a few words of its sentence on either side. */
 export function surroundings({ tokens, range, sentence }) {
-  const before = tokens.filter(([start, end]) => sentence.start <= start && end <= range.start).slice(-WORDS_AROUND);
-  const after = tokens.filter(([start, end]) => range.end <= start && end <= sentence.end).slice(0, WORDS_AROUND);
+  const before = tokens
+    .filter(([start, end]) => sentence.start <= start && end <= range.start)
+    .slice(-WORDS_AROUND);
+  const after = tokens
+    .filter(([start, end]) => range.end <= start && end <= sentence.end)
+    .slice(0, WORDS_AROUND);
   return { start: before[0]?.[0] ?? range.start, end: after.at(-1)?.[1] ?? range.end };
 }
 
@@ -41,17 +46,4 @@ export function line(layer, text, spans, excerpt) {
   const view = new SpanView(h("div", { class: "line" }), { ...layer, kind: "spans" });
   view.show({ text, spans, excerpt });
   return view;
-}
-
-/** What spans say, whatever the order of their keys. */
-export function meaning(spans) {
-  const of = ({ start, end, label, unknown, value, value_unknown, attributes }) =>
-    JSON.stringify([start, end, label, !!unknown, value, !!value_unknown, Object.entries(attributes ?? {}).filter(([, set]) => set != null).sort()]);
-  return spans.map(of).sort().join();
-}
-
-/** A span's value and attributes, in words. */
-export function details({ value, value_unknown, attributes }) {
-  const named = Object.entries(attributes ?? {}).map(([name, set]) => `${name}: ${set}`);
-  return [value_unknown && "value unknown", value != null && `= ${value}`, ...named].filter(Boolean).join(", ");
 }

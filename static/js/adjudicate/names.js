@@ -4,7 +4,9 @@ export const HIDDEN_NAMES = "goldspan:hide-names";
 
 /** A whole document, with "Annotator 1" and so on for the names. */
 export function nameless(task) {
-  const aliases = new Map(task.annotations.map(({ annotator }, at) => [annotator, `Annotator ${at + 1}`]));
+  const aliases = new Map(
+    task.annotations.map(({ annotator }, at) => [annotator, `Annotator ${at + 1}`]),
+  );
   const alias = (name) => aliases.get(name) ?? name;
   return {
     ...task,

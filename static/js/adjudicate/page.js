@@ -1,23 +1,23 @@
-/** The queue screen: its keys and buttons, and what it says of the queue as a whole. */
+/** The queue screen: its parts, keys and buttons, wired together. */
 
-import { byId, embedded, fill, h, plural, toast } from "../dom.js";
+import { firstCount, showCount } from "../badge.js";
+import { byId, embedded, fill, toast } from "../dom.js";
 import { showKeys, useKeys } from "../keys.js";
 import { CardView } from "./card.js";
 import { chooseAlike, drawAnswer } from "./dialogs.js";
 import { HIDDEN_NAMES } from "./names.js";
+import { drawComing, drawOutlook, drawTally } from "./panels.js";
 import { Queue } from "./queue.js";
 import { Sender } from "./sender.js";
 
 const MOMENT = 600; // after a card changes by itself, a key was meant for the one before
-const COMING = 6;
 
 const setup = embedded("setup");
 const sender = new Sender(byId("problems"), setup.owner);
 const queue = new Queue(setup, sender, Number(location.hash.slice(1)) || null);
 const view = new CardView(setup, (choice, { shiftKey }) => answer(choice.spans, shiftKey));
 const reason = byId("reason");
-const badge = document.querySelector(".screens [aria-current] .count");
-let besides; // what that count holds other than conflicts
+let besides; // what the top bar's count holds other than conflicts
 let shown;
 let deafUntil = 0;
 let asking = false;
@@ -62,6 +62,16 @@ function hideNames(hidden) {
   if (queue.card) view.show(queue.card, queue.standing);
 }
 
+function toggleNames() {
+  hideNames(!view.hidesNames);
+  localStorage.setItem(HIDDEN_NAMES, view.hidesNames);
+}
+
+function askForReason() {
+  reason.hidden = false;
+  reason.focus();
+}
+
 function summary({ card, phrase = card.phrase, spans, ids }) {
   const named = (span) => (span.unknown ? "unknown" : span.label);
   const result = spans ? [...new Set(spans.map(named))].join(", ") || view.nothing : "later";
@@ -72,64 +82,82 @@ function update() {
   const { card, cards, standing, ahead, last } = queue;
   if (card?.id !== shown?.id && scrollY) scrollTo(0, 0); // before drawing, so that it forces no layout
   const open = Math.max(standing.open - ahead, cards.length);
-  const total = standing.open + standing.settled;
   const settling = sender.waiting.length > 0 || ahead > 0;
-  const part = card ? "bench" : settling || standing.matching == null && open ? "loading" : standing.matching ? "held" : "empty";
+  const loading = settling || (standing.matching == null && open > 0);
+  const withoutCard = standing.matching ? "held" : "empty";
+  const part = card ? "bench" : loading ? "loading" : withoutCard;
   for (const id of ["bench", "loading", "held", "empty"]) byId(id).hidden = id !== part;
   for (const id of ["take", "later", "comment"]) byId(id).disabled = !card;
   byId("undo").disabled = !last;
   fill(byId("last"), last && summary(last));
-  fill(byId("tally"), total > 0 && `${(total - open).toLocaleString("en")} of ${total.toLocaleString("en")} settled`);
-  Object.assign(byId("progress"), { max: total || 1, value: total - open, hidden: !total });
-  if (badge && byId("filters")) {
-    besides ??= Number(badge.textContent.replace(/\D/g, "")) - standing.open;
-    fill(badge, (Math.max(besides, 0) + open).toLocaleString("en")).hidden = besides + open <= 0;
+  drawTally(standing, open);
+  if (byId("filters")) {
+    besides ??= Math.max(firstCount - standing.open, 0);
+    showCount(besides + open);
   }
   if (card?.id !== shown?.id) Object.assign(reason, { value: "", hidden: true });
   if (card && card !== shown) view.show(card, standing);
   shown = card;
-
-  const order = { uncertain: ", least certain first", document: ", by document" }[setup.wish.order] ?? "";
-  const coming = ({ phrase, kind }) => h("li", {}, h("span", { class: "truncate", dir: "auto" }, phrase), h("span", {}, kind));
-  fill(
-    byId("coming"),
-    h("h2", {}, `Next${order}`),
-    cards.length > 1 ? h("ul", { class: "list" }, cards.slice(1, COMING + 1).map(coming)) : h("p", { class: "muted" }, "Nothing more for now."),
-  );
-  const wrong = Math.min(standing.expected_wrong, open);
-  fill(byId("outlook"), standing.expected_wrong != null && [
-    h("h2", {}, "When to stop"),
-    h("p", {}, `Likely wrong, of ${plural(open, "proposal")} left: `, h("b", { class: "nowrap" }, wrong < 1 ? "under 1" : `about ${Math.round(wrong).toLocaleString("en")}`)),
-    !standing.checked && h("p", { class: "muted small" }, "Unchecked: too few decisions have tested the confidence."),
-  ]);
+  drawComing(cards, setup.wish.order);
+  drawOutlook(standing, open);
 }
 
-const nth = (at) => (withAlike) => queue.card.choices[at] && answer(queue.card.choices[at].spans, withAlike);
+const nth = (at) => (withAlike) =>
+  queue.card.choices[at] && answer(queue.card.choices[at].spans, withAlike);
 const answers = [
   { key: "Enter", id: "take", does: "Take the proposal", run: nth(0) },
-  ...Array.from("123456789", (key, at) => ({ key, shown: ["1", "…", "9"], does: !at && "Take that reading", run: nth(at) })),
+  ...Array.from("123456789", (key, at) => ({
+    key,
+    shown: ["1", "…", "9"],
+    does: !at && "Take that reading",
+    run: nth(at),
+  })),
   { key: "N", id: "no-entity", does: "No entity", run: (withAlike) => answer([], withAlike) },
-  { key: "U", id: "unknown", does: "Unknown", run: (withAlike) => answer([{ ...queue.card.range, label: null, unknown: true }], withAlike) },
+  {
+    key: "U",
+    id: "unknown",
+    does: "Unknown",
+    run: (withAlike) => answer([{ ...queue.card.range, label: null, unknown: true }], withAlike),
+  },
   { key: "E", id: "draw", does: "Draw another answer", run: draw },
 ];
 const others = [
   { key: "S", id: "later", does: "Leave it for later", run: () => ready() && queue.later() },
   { key: "Z", also: ["Ctrl+Z"], id: "undo", does: "Undo", run: () => asking || queue.undo() },
-  { key: "C", id: "comment", does: "Give a reason", run: () => ((reason.hidden = false), reason.focus()) },
+  { key: "C", id: "comment", does: "Give a reason", run: askForReason },
   { key: "D", id: "whole", does: "Open the whole document", run: () => ready() && openDocument() },
-  { key: "H", id: "names", does: "Hide or show names", run: () => (hideNames(!view.hidesNames), localStorage.setItem(HIDDEN_NAMES, view.hidesNames)) },
+  { key: "H", id: "names", does: "Hide or show names", run: toggleNames },
 ];
 useKeys([
   ...answers.map(({ key, shown = [key], does, run }) => ({
-    keys: [key, `Shift+${key}`], shown, does, group: "Decide", run: (name) => void (ready() && run(name !== key)),
+    keys: [key, `Shift+${key}`],
+    shown,
+    does,
+    group: "Decide",
+    run: (name) => void (ready() && run(name !== key)),
   })),
-  { keys: [], shown: ["Shift"], does: `With any of these: the alike ${setup.noun}s too`, group: "Decide" },
-  ...others.map(({ key, also = [], does, run }) => ({ keys: [key, ...also], shown: [key], does, group: "Queue", run: () => void run() })),
+  {
+    keys: [],
+    shown: ["Shift"],
+    does: `With any of these: the alike ${setup.noun}s too`,
+    group: "Decide",
+  },
+  ...others.map(({ key, also = [], does, run }) => ({
+    keys: [key, ...also],
+    shown: [key],
+    does,
+    group: "Queue",
+    run: () => void run(),
+  })),
 ]);
-for (const { id, run } of answers) byId(id)?.addEventListener("click", ({ shiftKey }) => ready() && run(shiftKey));
+for (const { id, run } of answers)
+  byId(id)?.addEventListener("click", ({ shiftKey }) => ready() && run(shiftKey));
 for (const { id, run } of others) byId(id).addEventListener("click", run);
 byId("keys").addEventListener("click", showKeys);
-byId("filters")?.addEventListener("change", async ({ target }) => (await sender.finished()) && target.form.submit());
+byId("filters")?.addEventListener(
+  "change",
+  async ({ target }) => (await sender.finished()) && target.form.submit(),
+);
 reason.addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
   event.preventDefault();
@@ -141,7 +169,11 @@ reason.addEventListener("keydown", (event) => {
 queue.addEventListener("update", update);
 queue.addEventListener("replaced", ({ detail: card }) => {
   deafUntil = performance.now() + MOMENT;
-  toast(queue.card?.id === card.id ? `The readings of “${card.phrase}” have just changed.` : `“${card.phrase}” has just been settled, or gone to someone else.`);
+  toast(
+    queue.card?.id === card.id
+      ? `The readings of “${card.phrase}” have just changed.`
+      : `“${card.phrase}” has just been settled, or gone to someone else.`,
+  );
 });
 addEventListener("pagehide", () => keepsHand || queue.leave());
 document.addEventListener("visibilitychange", () => document.hidden || queue.deal());

@@ -42,26 +42,45 @@ export class Queue extends EventTarget {
 
   /** Conflicts that are settled here, but not yet in `standing`. */
   get ahead() {
-    return this.done.filter((entry) => entry.settles && !entry.counted).reduce((sum, { ids }) => sum + ids.length, 0);
+    return this.done
+      .filter((entry) => entry.settles && !entry.counted)
+      .reduce((sum, { ids }) => sum + ids.length, 0);
   }
 
   /** @param {number[]} alike other conflicts that get the same answer */
   decide(spans, reason, alike = []) {
     const { card } = this;
-    const quoted = spans.map((span) => ({ ...span, text: card.source.quote(span) }));
-    const body = { spans: moved(quoted, card.offset), reason, signature: card.signature, alike };
-    const entry = { card, spans, ids: [card.id, ...alike], settles: true, request: ["PUT", card.url, body] };
+    const body = {
+      spans: moved(card.source.quoted(spans), card.offset),
+      reason,
+      signature: card.signature,
+      alike,
+    };
+    const entry = {
+      card,
+      spans,
+      ids: [card.id, ...alike],
+      settles: true,
+      request: ["PUT", card.url, body],
+    };
     this.#play(entry, `The decision on “${card.phrase}”`, async () => {
       const { step, left_out: left } = await api(...entry.request);
       entry.step = step;
-      if (left) toast(`${left} of the alike places had changed, or the answer did not fit. They stay as they were.`);
+      if (left)
+        toast(
+          `${left} of the alike places had changed, or the answer did not fit. They stay as they were.`,
+        );
     });
   }
 
   later() {
     const { card } = this;
     const entry = { card, ids: [card.id] };
-    this.#play(entry, `Leaving “${card.phrase}” for later`, () => card.later && api("POST", card.later));
+    this.#play(
+      entry,
+      `Leaving “${card.phrase}” for later`,
+      () => card.later && api("POST", card.later),
+    );
   }
 
   #play(entry, what, send) {
@@ -71,7 +90,10 @@ export class Queue extends EventTarget {
     for (const id of entry.ids) this.#leaving.add(id);
     this.sender.add({
       what,
-      send: async () => (await send(), this.#unsent.delete(entry)),
+      send: async () => {
+        await send();
+        this.#unsent.delete(entry);
+      },
       kept: () => ({ request: entry.request, undone: entry.undone }),
       refused: () => {
         this.#unsent.delete(entry);
@@ -96,12 +118,16 @@ export class Queue extends EventTarget {
     entry.undone = true;
     this.standing.last = null;
     this.#undos.asked++;
-    if (entry.card) this.cards = [entry.card, ...this.cards.filter(({ id }) => id !== entry.card.id)];
+    if (entry.card)
+      this.cards = [entry.card, ...this.cards.filter(({ id }) => id !== entry.card.id)];
     else this.#wanted = entry.id;
     const sent = () => this.#undos.sent++;
     this.sender.add({
       what: `Undoing “${(entry.card ?? entry).phrase}”`,
-      send: async () => (entry.step && (await api("DELETE", `steps/${entry.step}`)), sent()),
+      send: async () => {
+        if (entry.step) await api("DELETE", `steps/${entry.step}`);
+        sent();
+      },
       kept: () => ({ request: entry.step && ["DELETE", `steps/${entry.step}`] }),
       refused: sent,
     });
@@ -133,7 +159,11 @@ export class Queue extends EventTarget {
     const unsent = [...this.#unsent].map(({ card }) => card.id).slice(0, 30);
     const keep = [this.#wanted, ...this.cards.slice(0, KEPT).map(({ id }) => id)].filter(Boolean);
     this.#leaving = new Set([...this.#unsent].flatMap(({ ids }) => ids));
-    const hand = await api("POST", this.source, { ...this.wish, keep: [...keep, ...unsent], size: SIZE + unsent.length });
+    const hand = await api("POST", this.source, {
+      ...this.wish,
+      keep: [...keep, ...unsent],
+      size: SIZE + unsent.length,
+    });
     if (this.#undos.asked !== undos) return; // it may know nothing of that undo; another hand follows
     for (const entry of sent) entry.counted = true;
     const shown = this.card;
@@ -153,7 +183,9 @@ export class Queue extends EventTarget {
   #holdStill(shown) {
     if (this.card?.id === shown.id && this.card.signature === shown.signature) {
       const evidence = ({ alike, precedents, gold }) => ({ alike, precedents, gold });
-      const news = this.card.offset === shown.offset && JSON.stringify(evidence(this.card)) !== JSON.stringify(evidence(shown));
+      const news =
+        this.card.offset === shown.offset &&
+        JSON.stringify(evidence(this.card)) !== JSON.stringify(evidence(shown));
       this.cards[0] = news ? { ...shown, ...evidence(this.card) } : shown;
     } else this.#tell("replaced", shown);
   }

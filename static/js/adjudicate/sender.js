@@ -6,12 +6,9 @@
  * @typedef {{request?: unknown[], undone?: boolean}} Kept arguments for `api`, and whether to undo its step
  */
 
-import { api, isPassing } from "../api.js";
+import { RETRY, SLOW, api, isPassing } from "../api.js";
 import { fill, h, plural } from "../dom.js";
 import { Unsent } from "../unsent.js";
-
-const RETRY = 2000;
-const SLOW = 3000;
 
 export class Sender extends EventTarget {
   /** @type {{what: string, send: () => Promise<unknown>, refused?: () => void, kept?: () => Kept}[]} */
@@ -34,7 +31,11 @@ export class Sender extends EventTarget {
       for (const kept of left) this.addRequest(kept);
       return this.#stored;
     });
-    addEventListener("pageshow", ({ persisted }) => persisted && ((this.waiting = []), location.reload()));
+    addEventListener("pageshow", ({ persisted }) => {
+      if (!persisted) return;
+      this.waiting = []; // another page may have sent them meanwhile
+      location.reload();
+    });
     addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
   }
 
@@ -63,14 +64,24 @@ export class Sender extends EventTarget {
   }
 
   #store() {
-    const unsent = this.waiting.map(({ what, kept }) => ({ what, ...kept?.() })).filter(({ request }) => request);
+    const unsent = this.waiting
+      .map(({ what, kept }) => ({ what, ...kept?.() }))
+      .filter(({ request }) => request);
     this.#stored = unsent.length ? this.#storage.put("", unsent) : this.#storage.remove("");
   }
 
   async #sendAll() {
-    for (let item; (item = this.waiting[0]); ) {
-      const slow = setTimeout(() => this.#report({ message: "The server is slow to answer." }), SLOW);
-      const error = await Promise.resolve().then(item.send).then(() => null, (thrown) => thrown);
+    for (let item; (item = this.waiting[0]);) {
+      const slow = setTimeout(
+        () => this.#report({ message: "The server is slow to answer." }),
+        SLOW,
+      );
+      const error = await Promise.resolve()
+        .then(item.send)
+        .then(
+          () => null,
+          (thrown) => thrown,
+        );
       clearTimeout(slow);
       if (error && isPassing(error)) {
         this.#report(error);
@@ -91,18 +102,32 @@ export class Sender extends EventTarget {
 
   #report(obstacle) {
     this.#obstacle = obstacle;
-    const notice = (message, action) => h("p", { class: "notice error row" }, h("span", { class: "grow" }, message), action);
-    const dismiss = (at) => () => (this.#refusals.splice(at, 1), this.#report(this.#obstacle));
+    const notice = (message, action) =>
+      h("p", { class: "notice error row" }, h("span", { class: "grow" }, message), action);
+    const dismiss = (at) => () => {
+      this.#refusals.splice(at, 1);
+      this.#report(this.#obstacle);
+    };
     const lapsed = obstacle?.status === 401;
-    const kept = this.#stored ? "All is kept in this browser, and sent as soon as it can be." : "This browser cannot store them, so keep the page open.";
+    const kept = this.#stored
+      ? "All is kept in this browser, and sent as soon as it can be."
+      : "This browser cannot store them, so keep the page open.";
     const unsent = `Not saved yet: ${plural(this.waiting.length, "change")}. ${kept}`;
     fill(
       this.notices,
-      obstacle && notice(
-        `${lapsed ? "Your login has lapsed." : obstacle.message} ${unsent}`,
-        lapsed && h("a", { class: "button small", href: this.notices.dataset.login, target: "_blank" }, "Sign in"),
+      obstacle &&
+        notice(
+          `${lapsed ? "Your login has lapsed." : obstacle.message} ${unsent}`,
+          lapsed &&
+            h(
+              "a",
+              { class: "button small", href: this.notices.dataset.login, target: "_blank" },
+              "Sign in",
+            ),
+        ),
+      this.#refusals.map((message, at) =>
+        notice(message, h("button", { class: "small", onclick: dismiss(at) }, "Dismiss")),
       ),
-      this.#refusals.map((message, at) => notice(message, h("button", { class: "small", onclick: dismiss(at) }, "Dismiss"))),
     );
   }
 }

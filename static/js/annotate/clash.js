@@ -1,26 +1,7 @@
 /** Two versions of one annotation, as from two tabs. The person chooses, unless they say the same. */
 
-import { identity } from "../spans/ranges.js";
+import { onlyIn } from "../spans/meaning.js";
 import { askAboutClash } from "./dialogs.js";
-
-/** All that a span says, leaving out what the server would not store. */
-function meaning(span) {
-  const attributes = Object.entries(span.attributes ?? {})
-    .filter(([, value]) => value != null)
-    .sort();
-  return JSON.stringify([
-    identity(span),
-    Boolean(span.unknown),
-    span.value,
-    span.comment || "",
-    attributes,
-  ]);
-}
-
-function onlyIn(these, others) {
-  const known = new Set(others.map(meaning));
-  return these.filter((span) => !known.has(meaning(span)));
-}
 
 /**
  * @param {import("./desk.js").Desk} desk with the task open

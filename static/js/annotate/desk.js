@@ -1,11 +1,10 @@
 /** The task on the screen: opening it, saving it, and going to another. It fires "update". */
 
+import { RETRY } from "../api.js";
 import { toast } from "../dom.js";
 import { Clock } from "./clock.js";
 import { Outbox } from "./outbox.js";
 import { Queue, isUnfinished } from "./queue.js";
-
-const RETRY = 2000;
 
 export class Desk extends EventTarget {
   task = null;
@@ -73,7 +72,7 @@ export class Desk extends EventTarget {
     if (!task) return;
     if (task.state !== "submitted") task.state = submit ? "submitted" : "draft";
     this.outbox.put(task, {
-      spans: editor.quotedSpans(),
+      spans: editor.text.quoted(editor.marks.spans),
       dismissed: editor.marks.dismissed,
       note: task.note,
       seconds: this.#clock.seconds,

@@ -14,11 +14,10 @@
  * @property {{revision: number}} [task] what holds this work on the page, and learns each new revision
  */
 
-import { api, isPassing } from "../api.js";
+import { RETRY, api, isPassing } from "../api.js";
 import { Unsent } from "../unsent.js";
 
 const PAUSE = 400; // so that a run of edits is one save
-const RETRY = 2000;
 const MOST_AT_EXIT = 60_000; // bytes that a browser will still send for a closed page
 
 /** Newer work replaces older, but a submission that is still waiting stays one. */

@@ -1,7 +1,8 @@
 /** The top bar's count of today's work, and of the work that is left. */
 
 import { api } from "../api.js";
-import { byId, grouped } from "../dom.js";
+import { firstCount, showCount } from "../badge.js";
+import { byId } from "../dom.js";
 
 const TRUSTED = 60_000; // ms for which the page counts by itself, before it asks the server again
 
@@ -10,16 +11,13 @@ const duration = (seconds) =>
 
 /** @param {import("./desk.js").Desk} desk */
 export function showPace({ project, layer }, desk) {
-  const badge = document.querySelector(".screens [aria-current] .count");
-  let left = Number(badge?.textContent.replace(/\D/g, "") ?? 0);
-  let [today, each, asked] = [0, null, 0];
+  let [left, today, each, asked] = [firstCount, 0, null, 0];
 
   const draw = () => {
-    if (today) byId("pace").textContent = `${today} today${each ? ` · ${duration(each)} each` : ""}`;
+    if (today)
+      byId("pace").textContent = `${today} today${each ? ` · ${duration(each)} each` : ""}`;
     byId("progress").value = today / (today + left || 1);
-    if (!badge) return;
-    badge.textContent = grouped(left);
-    badge.hidden = !left;
+    showCount(left);
   };
   const refresh = async () => {
     asked = Date.now();
@@ -44,5 +42,5 @@ export function showPace({ project, layer }, desk) {
   desk.outbox.addEventListener("saved", ({ detail }) => {
     if (detail.work?.submit && (!each || Date.now() - asked > TRUSTED)) refresh();
   });
-  refresh();
+  requestAnimationFrame(() => setTimeout(refresh)); // once the text is on the screen
 }

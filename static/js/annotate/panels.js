@@ -70,7 +70,7 @@ export function drawMarks(editor) {
   const { spans, suggestions } = editor.marks;
   const [heading, list, remark] = byId("marks").children;
   const { stops, order } = tour(editor);
-  const place = editor.target ?? editor.lastPlace;
+  const { place } = editor;
   const near = place ? bisect(stops.length, (i) => order(stops[i], place) >= 0) : 0;
   const first = Math.max(0, Math.min(near - MOST_LISTED / 2, stops.length - MOST_LISTED));
   const itemOf = (span) => {
@@ -89,7 +89,10 @@ export function drawMarks(editor) {
   list.hidden = !stops.length;
   fill(
     remark,
-    !stops.length && (editor.view.tokenTags ? "Each tag’s key moves to the next word." : "If there is nothing to mark, submit it as it is."),
+    !stops.length &&
+      (editor.view.tokenTags
+        ? "Each tag’s key moves to the next word."
+        : "If there is nothing to mark, submit it as it is."),
     stops.length > MOST_LISTED &&
       `Showing ${first + 1}–${first + MOST_LISTED}. Tab goes through them all.`,
   );

@@ -1,9 +1,8 @@
 /** Saying whether the work is saved and, when it cannot be, what to do. */
 
+import { SLOW } from "../api.js";
 import { byId, fill, h } from "../dom.js";
 import { resolveClash } from "./clash.js";
-
-const SLOW = 3000; // a save that takes longer is shown as not saved
 
 /** @param {import("./desk.js").Desk} desk */
 export function showSaveState(desk) {

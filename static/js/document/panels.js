@@ -1,8 +1,8 @@
 /** What is said about a document: its state, its facts, its history, and where a gold span came from. */
 
-import { details } from "../adjudicate/excerpts.js";
 import { inWords } from "../dates.js";
 import { h, plural } from "../dom.js";
+import { details } from "../spans/meaning.js";
 
 const MOST_SPANS = 4; // named in one event
 const MOST_NAMES = 10;
@@ -25,14 +25,23 @@ const VERBS = {
   "task:changed": "Changed after adjudication",
 };
 
-const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const when = (time) =>
+  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export function state(task, { queue }) {
-  const submitted = task.annotations.filter((work) => work.state === "submitted" && !work.check).length;
-  const lastWord = task.history.find(({ verb }) => ["task:changed", "task:approved"].includes(verb));
+  const submitted = task.annotations.filter(
+    (work) => work.state === "submitted" && !work.check,
+  ).length;
+  const lastWord = task.history.find(({ verb }) =>
+    ["task:changed", "task:approved"].includes(verb),
+  );
   const pills = {
     open: h("span", { class: "pill" }, `${submitted} of ${plural(task.wanted, "annotator")}`),
-    disputed: h("a", { class: "pill gold", href: `${queue}?task=${task.id}&order=document` }, plural(task.conflicts.length, "open conflict")),
+    disputed: h(
+      "a",
+      { class: "pill gold", href: `${queue}?task=${task.id}&order=document` },
+      plural(task.conflicts.length, "open conflict"),
+    ),
     review: h("span", { class: "pill info" }, "To be read"),
     done: h("span", { class: "pill good" }, "Finished"),
   };
@@ -41,7 +50,8 @@ export function state(task, { queue }) {
 }
 
 export function facts(task, { documents }) {
-  const link = ({ document, task: id }) => h("p", {}, id ? h("a", { href: `${documents}${id}/` }, document) : document);
+  const link = ({ document, task: id }) =>
+    h("p", {}, id ? h("a", { href: `${documents}${id}/` }, document) : document);
   const shown = (value) => {
     const words = typeof value === "string" ? value : JSON.stringify(value);
     return words.length > LONG ? h("details", {}, h("summary", {}, "Show"), words) : words;
@@ -55,12 +65,15 @@ export function facts(task, { documents }) {
     ...Object.entries(task.meta).map(([name, value]) => [name, shown(value)]),
     ["Length", plural(task.tokens.length, "token")],
   ];
-  const pairs = rows.filter(([, value]) => value).map(([name, value]) => [h("dt", { class: "truncate" }, name), h("dd", {}, value)]);
+  const pairs = rows
+    .filter(([, value]) => value)
+    .map(([name, value]) => [h("dt", { class: "truncate" }, name), h("dd", {}, value)]);
   return [h("h2", {}, "Document"), h("dl", { class: "facts" }, pairs)];
 }
 
 export function origin({ basis, annotators, by, reason, time }) {
-  const names = annotators.length > MOST_NAMES ? plural(annotators.length, "annotator") : annotators.join(", ");
+  const names =
+    annotators.length > MOST_NAMES ? plural(annotators.length, "annotator") : annotators.join(", ");
   const how = {
     single: `Marked by ${names}, the only annotator.`,
     agreed: `Agreed by ${names}.`,
@@ -68,16 +81,30 @@ export function origin({ basis, annotators, by, reason, time }) {
     decided: `Decided${by ? ` by ${by}` : ""}, ${when(time)}.`,
     bulk: `Taken in bulk${by ? ` by ${by}` : ""}, ${when(time)}. Nobody looked at it by itself.`,
   }[basis];
-  const backing = !["single", "agreed"].includes(basis) && (names ? `Marked so by ${names}.` : "No annotator marked it so.");
-  return [h("h2", {}, "How it came to be"), h("p", {}, how), reason && h("p", {}, h("q", {}, reason)), backing && h("p", { class: "muted" }, backing)];
+  const backing =
+    !["single", "agreed"].includes(basis) &&
+    (names ? `Marked so by ${names}.` : "No annotator marked it so.");
+  return [
+    h("h2", {}, "How it came to be"),
+    h("p", {}, how),
+    reason && h("p", {}, h("q", {}, reason)),
+    backing && h("p", { class: "muted" }, backing),
+  ];
 }
 
 /** @param {(step: number) => void} undo */
 export function events(task, text, undo) {
   const spans = (sign, list) => {
-    const named = list.slice(0, MOST_SPANS).map((span) => `“${text.brief(span, 30)}” ${span.unknown ? "unknown" : span.label} ${details(span)}`.trim());
+    const named = list
+      .slice(0, MOST_SPANS)
+      .map((span) =>
+        `“${text.brief(span, 30)}” ${span.unknown ? "unknown" : span.label} ${details(span)}`.trim(),
+      );
     const more = list.length > MOST_SPANS ? ` and ${list.length - MOST_SPANS} more` : "";
-    return list.length > 0 && h("p", { class: sign === "−" && "muted" }, `${sign} ${named.join(", ")}${more}`);
+    return (
+      list.length > 0 &&
+      h("p", { class: sign === "−" && "muted" }, `${sign} ${named.join(", ")}${more}`)
+    );
   };
   // A step that reaches other documents is undone where its size is shown, under History.
   const isOwn = ({ verb, undone }) => !undone && verb === "gold:edited";
@@ -85,9 +112,24 @@ export function events(task, text, undo) {
     h(
       "li",
       {},
-      h("div", { class: undone && "undone" }, h("p", {}, by && h("b", {}, `${by} `), VERBS[verb] ?? verb.replace(":", " ")), spans("+", added), spans("−", removed), reason && h("q", {}, reason)),
-      h("p", { class: "row between muted small" }, when(time), isOwn({ verb, undone }) && h("button", { class: "quiet small", onclick: () => undo(step) }, "Undo")),
+      h(
+        "div",
+        { class: undone && "undone" },
+        h("p", {}, by && h("b", {}, `${by} `), VERBS[verb] ?? verb.replace(":", " ")),
+        spans("+", added),
+        spans("−", removed),
+        reason && h("q", {}, reason),
+      ),
+      h(
+        "p",
+        { class: "row between muted small" },
+        when(time),
+        isOwn({ verb, undone }) &&
+          h("button", { class: "quiet small", onclick: () => undo(step) }, "Undo"),
+      ),
     );
-  const list = task.history.length ? h("ul", { class: "events" }, task.history.map(event)) : h("p", { class: "muted" }, "Nothing has been done to it here yet.");
+  const list = task.history.length
+    ? h("ul", { class: "events" }, task.history.map(event))
+    : h("p", { class: "muted" }, "Nothing has been done to it here yet.");
   return [h("h2", {}, "History"), list];
 }

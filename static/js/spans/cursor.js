@@ -23,13 +23,11 @@ export class Cursor {
     this.view = editor.view;
   }
 
-  get #place() {
-    return this.editor.target ?? this.editor.lastPlace;
-  }
-
   /** 1 for forward and -1 for backward: in a right-to-left line, the left arrow goes forward. */
   direction(key) {
-    const mirrored = this.view.text.isRightToLeft(this.#place?.start ?? this.view.extent.start);
+    const mirrored = this.view.text.isRightToLeft(
+      this.editor.place?.start ?? this.view.extent.start,
+    );
     return key.endsWith("Right") === mirrored ? -1 : 1;
   }
 
@@ -48,7 +46,7 @@ export class Cursor {
   /** To the next or the previous token. */
   step(direction) {
     const { tokens, extent } = this.view;
-    const place = this.#place;
+    const place = this.editor.place;
     if (!place) return this.#go(this.#token(tokens.after(extent.start)));
     this.#go(this.#token(direction > 0 ? tokens.after(place.end) : tokens.before(place.start)));
   }
@@ -56,8 +54,8 @@ export class Cursor {
   /** To the nearest token on the line below or above. */
   line(direction) {
     const { view } = this;
-    if (!this.#place) return this.step(1);
-    let index = view.tokens.after(this.#place.start);
+    if (!this.editor.place) return this.step(1);
+    let index = view.tokens.after(this.editor.place.start);
     if (!this.#token(index)) return;
     const [from] = view.rects(this.#token(index));
     let best;
@@ -114,7 +112,7 @@ export class Cursor {
     const { stops, order } = tour(editor);
     if (!stops.length) return false;
     // Tagging moves on a word, so the tour of doubts goes on from its own last stop.
-    const place = order === byDoubt ? this.#lastDoubt.get(editor.marks) : this.#place;
+    const place = order === byDoubt ? this.#lastDoubt.get(editor.marks) : this.editor.place;
     let index = stops.indexOf(place);
     if (index < 0) {
       const next = place ? stops.findIndex((span) => order(span, place) >= 0) : 0;
@@ -139,7 +137,7 @@ export class Cursor {
     if (!suggestions.length) return;
     if (tour(editor).order === byDoubt) return this.jump(1);
     editor.pick(
-      suggestions.find((span) => span.start >= (this.#place?.start ?? 0)) ?? suggestions[0],
+      suggestions.find((span) => span.start >= (this.editor.place?.start ?? 0)) ?? suggestions[0],
     );
     this.view.reveal(editor.current);
   }

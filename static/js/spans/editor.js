@@ -48,14 +48,14 @@ export class SpanEditor extends EventTarget {
     this.dispatchEvent(new Event("open"));
   }
 
-  /** The spans as the API takes them, each quoting its text. */
-  quotedSpans() {
-    return this.marks.spans.map((span) => ({ ...span, text: this.text.quote(span) }));
-  }
-
   /** What the next command is about: the current span, or else the selection. */
   get target() {
     return this.current ?? this.selection;
+  }
+
+  /** Where the keys go on from. */
+  get place() {
+    return this.target ?? this.lastPlace;
   }
 
   get onSuggestion() {
@@ -121,13 +121,13 @@ export class SpanEditor extends EventTarget {
     if (current?.label === what.label && this.onSuggestion) this.accept();
     else if (current && current.label !== what.label) {
       const unknown = current.unknown && Boolean(current.label);
-      this.#place([{ ...without(unvalued(current), "attributes"), unknown, ...what }], current);
+      this.#put([{ ...without(unvalued(current), "attributes"), unknown, ...what }], current);
     } else if (selection) {
       const { range, reason } = this.rules.fit(selection, true);
       if (reason) toast(reason);
       if (!range) return;
       const ranges = this.view.tokenTags ? this.view.tokens.within(range) : [range];
-      this.#place(ranges.map((each) => ({ ...each, ...what })));
+      this.#put(ranges.map((each) => ({ ...each, ...what })));
     }
   }
 
@@ -140,7 +140,7 @@ export class SpanEditor extends EventTarget {
 
   /** Change the current span's value, attributes or comment. A suggestion becomes a mark by it. */
   edit(changes) {
-    this.#place([{ ...this.current, ...changes }], this.current);
+    this.#put([{ ...this.current, ...changes }], this.current);
   }
 
   /** Give the current span other edges. It never pushes a neighbour out. */
@@ -151,7 +151,7 @@ export class SpanEditor extends EventTarget {
     if (!range || sameRange(range, span)) return;
     const resized = { ...unvalued(span), ...range };
     const [other] = this.#inTheWay([resized], span);
-    if (!other) return this.#place([resized], span);
+    if (!other) return this.#put([resized], span);
     const rule = this.rules.overlap
       ? "is marked so already"
       : "is in the way: this layer allows no overlaps";
@@ -164,7 +164,7 @@ export class SpanEditor extends EventTarget {
   }
 
   /** Put spans in, in place of `old` and of those that they cannot stand beside. */
-  #place(spans, old) {
+  #put(spans, old) {
     const [span] = spans.slice(-1);
     const displaced = this.#inTheWay(spans, old);
     if (!old && spans.length === 1 && displaced[0] && identity(displaced[0]) === identity(span)) {
@@ -240,7 +240,7 @@ export class SpanEditor extends EventTarget {
     const known = new Set(before);
     const added = spans.filter((span) => !known.has(span));
     const joined = (span) => current && span.label === current.label && covers(span, current);
-    this.lastPlace = this.target ?? this.lastPlace;
+    this.lastPlace = this.place;
     this.view.draw(spans, suggestions);
     this.pick(spans.includes(current) ? current : (added.find(joined) ?? null));
     this.dispatchEvent(new Event("change"));

@@ -53,7 +53,8 @@ export class Inspector {
   #update() {
     const { current, selection, text, view } = this.editor;
     const named =
-      current && `, ${caption(current, false, this.editor.labels.doubt)}${this.editor.onSuggestion ? ", suggested" : ""}`;
+      current &&
+      `, ${caption(current, false, this.editor.labels.doubt)}${this.editor.onSuggestion ? ", suggested" : ""}`;
     this.#spoken.textContent = this.editor.target
       ? text.brief(this.editor.target) + (named ?? "")
       : "";
@@ -124,11 +125,16 @@ export class Inspector {
           { kind: "text" },
           span.comment,
           (comment) => editor.edit({ comment: comment ?? "" }),
-          { name: "comment", placeholder: editor.labels.gold ? "The reason" : "For the adjudicator" },
+          {
+            name: "comment",
+            placeholder: editor.labels.gold ? "The reason" : "For the adjudicator",
+          },
         ),
       ),
       span.label &&
-        this.#action(span.unknown ? "Sure after all" : editor.labels.doubt, "U", () => editor.toggleUnsure()),
+        this.#action(span.unknown ? "Sure after all" : editor.labels.doubt, "U", () =>
+          editor.toggleUnsure(),
+        ),
       this.#action("Mark other occurrences", "E", () => markOccurrences(editor)),
       this.#action("Remove", "⌫", () => editor.remove()),
     ];

@@ -41,6 +41,11 @@ export class SourceText {
     return this.slice(start, end);
   }
 
+  /** Spans as the API takes them, each quoting its text. */
+  quoted(spans) {
+    return spans.map((span) => ({ ...span, text: this.quote(span) }));
+  }
+
   /** The quote as messages and lists show it: on one line, and short. */
   brief({ start, end }, limit = 60) {
     const quote = this.slice(start, Math.min(end, start + limit)).replace(/\s+/g, " ");

@@ -171,7 +171,10 @@ export class SpanView {
   /** The name is an attribute that CSS draws, so it can never be selected or counted as text. */
   #name(mark, span) {
     const suggested = this.isSuggestion(span);
-    mark.dataset.label = this.tokenTags && suggested ? span.label : caption(span, suggested, this.labels.doubt);
+    mark.setAttribute(
+      "data-label",
+      this.tokenTags && suggested ? span.label : caption(span, suggested, this.labels.doubt),
+    );
   }
 
   isSuggestion(span) {
