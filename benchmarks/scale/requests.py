@@ -77,7 +77,7 @@ def measure(only: str) -> list[RequestRow | Failure]:
                 _repeat(visitor, watch, line)
             except (AssertionError, KeyError) as error:
                 failures.append(Failure(line, f"say in routes.py how to ask it: {error!r}"))
-    Job.objects.filter(state=Job.State.QUEUED).delete()  # a page began it, and no worker is here
+    visitor.layer.jobs.filter(state=Job.State.QUEUED, by=visitor.user).delete()  # a page began it
     return [*watch.rows(), *failures]
 
 
