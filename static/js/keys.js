@@ -52,7 +52,8 @@ document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (!key || event.defaultPrevented || event.isComposing || target.closest(FIELDS)) return;
   if ([...document.querySelectorAll("dialog[open]")].at(-1) != active.within) return;
-  if (target.closest(CONTROLS) && ["Enter", " ", "Tab"].includes(key)) return;
+  const presses = !event.shiftKey && ["Enter", " "].includes(key);
+  if (target.closest(CONTROLS) && (presses || key === "Tab")) return;
   for (const name of namesOf(event)) {
     for (const binding of active.bindings) {
       if (!binding.keys.includes(name)) continue;

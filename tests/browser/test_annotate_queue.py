@@ -12,6 +12,13 @@ from tests.building import make_layer
 from tests.installation import wait_for
 
 
+def test_shift_enter_submits_though_tab_has_reached_a_button(page_as):
+    desk = Desk.open(page_as, "in Oslo", "in Riga")
+    desk.page.locator("#skip").focus()
+    desk.press("Shift+Enter")
+    desk.shows("in Riga")
+
+
 def test_skip_back_revise_and_history(page_as):
     desk = Desk.open(page_as, "in Oslo", "in Riga", "in Bonn")
     page = desk.page
