@@ -60,6 +60,7 @@ def main() -> None:
 
     apart("building:build", options.shape, size)
     failures = time_requests(options.only) if "requests" in options.parts else []
+    failures = [each for each in failures if not (shape.refused and shape.refused in each.title)]
     failures += time_jobs(shape, size, options.only) if "jobs" in options.parts else []
     sys.exit("\n".join(f"Not timed: {title}: {reason}" for title, reason in failures) or 0)
 

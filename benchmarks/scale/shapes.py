@@ -18,14 +18,15 @@ class Shape(NamedTuple):
     annotators: int = 2  # of whom two take each document
     pilot: int = 0  # documents at the start of the seed, which all the annotators take
     token_tags: bool = False
+    refused: str = ""  # a part of a request that such a project rightly refuses
 
 
 SHAPES = {
     "short": Shape(),
-    "huge": Shape(documents=20, seed=20, words=100_000),
+    "huge": Shape(documents=20, seed=20, words=100_000, refused="$newest_import/undo"),
     "labels": Shape(labels=300),
     "annotators": Shape(annotators=50, pilot=100),
-    "tokens": Shape(documents=50_000, words=20, labels=17, token_tags=True),
+    "tokens": Shape(documents=50_000, words=20, labels=17, token_tags=True, refused="split-token"),
 }
 
 RARE = "zeppelin"  # in every 100th document
