@@ -78,10 +78,13 @@ def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None 
 
 @jobs.job("Release")
 def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer = jobs.layer_of(job)
+    layer, name = jobs.layer_of(job), job.params["name"]
+    if layer.project.actions.filter(task=None, data__name=name, data__job=job.id).exists():
+        made = find(layer, name)  # by a run whose worker died just afterwards
+        return {"id": made.id, **manifest_of(made)}
     options = msgspec.convert(job.params["options"], ExportOptions)
     selection = Selection(layer, options, for_release=True)
-    release = Release(layer=layer, name=job.params["name"], by=job.by, created=timezone.now())
+    release = Release(layer=layer, name=name, by=job.by, created=timezone.now())
     root().mkdir(exist_ok=True)
     with TemporaryDirectory(dir=root(), prefix=SCRATCH) as scratch:
         folder = Path(scratch, "release")
@@ -95,7 +98,7 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
         try:
             with transaction.atomic():
                 release.save()
-                log("release:made", by=job.by, project=layer.project, name=release.name)
+                log("release:made", by=job.by, project=layer.project, name=release.name, job=job.id)
                 folder.rename(folder_of(release))
         except IntegrityError:
             raise _taken(release.name) from None

@@ -92,8 +92,10 @@ def _check_unused(imported: Job, tasks: QuerySet[Task], *, own: bool) -> None:
 def _lock(imported: Job, tasks: QuerySet[Task], *, own: bool) -> list[int]:
     """The tasks' ids. Imports and saves wait, and whatever they did meanwhile stops the undo."""
     projects.lock(jobs.project_of(imported))
+    work = Annotation.objects.filter(task__in=tasks).select_for_update().values_list("id")
+    list(work)  # a save locks its annotation before its task, so the other order could deadlock
     ids = list(tasks.order_by("id").select_for_update(of=["self"]).values_list("id", flat=True))
-    list(Annotation.objects.filter(task_id__in=ids).select_for_update().values_list("id"))
+    list(work.all())  # with what was claimed in between
     _check_unused(imported, Task.objects.filter(id__in=ids), own=own)
     return ids
 
