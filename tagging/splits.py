@@ -123,6 +123,10 @@ class Frozen:
             if group and split:
                 self._split_of[group] = _followed([split, self._split_of.get(group) or split])
 
+    def forget(self) -> None:
+        """Drop all that was noted of groups."""
+        self._split_of.clear()
+
     def place(self, arriving: Iterable[Member]) -> dict[Hashable, str]:
         """The split of each new document. Later calls remember these groups."""
         arriving = list(arriving)

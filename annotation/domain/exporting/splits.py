@@ -20,6 +20,7 @@ from tagging.splits import DEV, HELD, TEST, TRAIN, Edges, Frozen, Member
 
 NAMES = (TRAIN, DEV, TEST, HELD, "")
 UPDATED_AT_ONCE = 5000
+MOST_REMEMBERED = 50_000  # groups, after which an import looks them up again, as the next would
 
 
 class SplitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -102,6 +103,9 @@ class Placer:
         placed = {}
         if arriving := [member for member in members if not member.split]:
             frozen = self._follow(project)
+            if len(self._looked_up) > MOST_REMEMBERED:
+                frozen.forget()
+                self._looked_up = {""}
             groups = {member.group for member in arriving} - self._looked_up
             self._looked_up |= groups
             stored = project.documents.filter(group__in=groups).exclude(group="")

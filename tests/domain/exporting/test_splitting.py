@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.domain.exporting import exports, leaks, splits
 from annotation.domain.exporting.selection import ExportOptions
 from annotation.models import Document
+from tagging.records import Record
 from tests.building import add, run_jobs
 from tests.datasets import export, finished, native, note, split
 
@@ -35,6 +36,18 @@ def test_a_late_note_follows_its_claim_and_a_newer_claim_is_held(claims):
     add(claims, claim(10, 3))
     assert split_of("c10-3") == "held"
     assert split_of("c9-28") == "test"
+
+
+def test_a_long_import_forgets_groups_and_still_follows_them(claims, monkeypatch):
+    monkeypatch.setattr(splits, "MOST_REMEMBERED", 1)
+    placer = splits.Placer()
+
+    def placed(group, day):
+        late = Record(text="x", group=group, time=f"2026-06-{day:02}")
+        return placer.place(claims.project, [late])[0].split
+
+    assert [placed("c9", 1), placed("c0", 30), placed("c9", 2)] == ["test", "train", "test"]
+    assert [placed("unstored", 1), placed("unstored", 30)] == ["train", "held"]
 
 
 def test_a_small_import_reads_only_its_own_groups(claims):
