@@ -1,6 +1,6 @@
 """Schemathesis on the API's description, looking for a 500: make fuzz-api
 
-python -m benchmarks.api_fuzzing PATH_OF_ST [EXAMPLES]
+python -m benchmarks.api_fuzzing PATH_OF_ST [EXAMPLES [PHASES]]
 
 It starts a server of its own, on a project with one of everything, so that calls get past their
 404s. Generated names must reach no model hub or language model, so those are switched off.
@@ -35,8 +35,9 @@ print(json.dumps(scene.ids | {"token": people.new_token(user=user)}))
 
 
 def configuration(paths: dict[str, object], ids: dict[str, object]) -> str:
-    """Each id in a path is one that exists."""
-    lines = ['parameters = { "path.slug" = "notes", "path.layer" = "entities" }']
+    """Each layer, and each id in a path, is one that exists."""
+    lines = ["[parameters]", '"path.slug" = "notes"']
+    lines += [f'"{place}.layer" = "entities"' for place in ("path", "query", "body")]
     for path in paths:
         found = re.search(r"([\w-]+)/\{(id|name)\}", path)
         if found and found[1] in ids:
@@ -45,7 +46,7 @@ def configuration(paths: dict[str, object], ids: dict[str, object]) -> str:
     return "\n".join(lines)
 
 
-def main(program: str, examples: str = "10") -> int:
+def main(program: str, examples: str = "10", phases: str = "coverage,fuzzing") -> int:
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder, "home")) as server:
         server.env = {name: value for name, value in server.env.items() if "_LLM_" not in name}
         server.env.pop("GOLDSPAN_WEBHOOK_URLS", None)
@@ -55,7 +56,7 @@ def main(program: str, examples: str = "10") -> int:
         paths = httpx.get(description, timeout=60).json()["paths"]
         Path(folder, "schemathesis.toml").write_text(configuration(paths, ids))
         command = [
-            *(Path(program).absolute(), "run", description, "--seed", "1", "--phases", "fuzzing"),
+            *(Path(program).absolute(), "run", description, "--seed", "1", "--phases", phases),
             *("--checks", "not_a_server_error,response_schema_conformance,status_code_conformance"),
             *("--header", f"Authorization: Token {ids['token']}", "--max-examples", examples),
             *("--suppress-health-check", "all", "--no-shrink"),
