@@ -140,7 +140,7 @@ def undo_step(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
 @page(Role.ADJUDICATOR)
 def document(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     task = get_object_or_404(layer.tasks.select_related("document"), id=id)
-    setup = _setup(request, layer) | {"task": msgspec.to_builtins(dossier.of(task))}
+    setup = _setup(request, layer) | {"task": dossier.of(task)}
     context = {"setup": setup, "task": task, "is_admin": request.role >= Role.ADMIN}
     return render(request, "adjudicate/document.html", context)
 

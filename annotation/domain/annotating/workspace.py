@@ -35,7 +35,7 @@ class EditorLayer(msgspec.Struct):
 
 
 def layer_view(layer: Layer) -> dict[str, Any]:
-    """The layer as plain data, for a template's `json_script`."""
+    """The layer as plain data, for a template to `embed`."""
     labels = layer.label_set.current
     shown = [msgspec.convert(label, EditorLabel, from_attributes=True) for label in labels]
     view = EditorLayer(layer.name, layer.kind, layer.version, layer.rules, shown)
