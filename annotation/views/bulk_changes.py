@@ -13,9 +13,9 @@ from annotation.domain.browsing.filters import Filters
 from annotation.domain.identity import access
 from annotation.fields import from_text, narrowed
 from annotation.models import Layer, Role
-from annotation.views.documents import address
 from annotation.views.forms import refusals
 from annotation.views.pages import PageRequest, go_to, page
+from annotation.views.results import address
 
 # The form's field that says "to what", for each thing that needs one.
 TO = {"relabel": "to_label", "mark": "to_label", "trim": "words", "move": "to_batch"}
