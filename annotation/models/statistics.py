@@ -5,6 +5,7 @@ SQLite never gathers them by itself, and PostgreSQL does so up to a minute late.
 
 from django.apps import apps
 from django.db import connection, transaction
+from django.db.models import Model
 
 GROWTH = 3  # of a table, before it is measured again
 FEW_ROWS = 1000  # while no table has more, any plan will do
@@ -15,6 +16,13 @@ def refresh() -> None:
     """Measure the tables that have outgrown their statistics. Looking takes a millisecond."""
     tables = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
     (_on_postgresql if connection.vendor == "postgresql" else _on_sqlite)(tables)
+
+
+def vacuum(model: type[Model]) -> None:
+    """Let PostgreSQL count a table's new rows from an index alone, which is quicker."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute(f"VACUUM (SKIP_LOCKED, INDEX_CLEANUP OFF) {model._meta.db_table}")
 
 
 def _on_postgresql(tables: list[str]) -> None:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from gzip import GzipFile
 from io import BytesIO
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
@@ -12,7 +13,7 @@ from django.utils.cache import patch_vary_headers
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 CONTENT_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-LARGE = 200_000  # bytes, past which Django's level of gzip takes longer than the page it packs
+LARGE = 10_000  # bytes, past which Django's level of gzip is a fair share of a page's time
 
 
 def response_policy(respond: Handler) -> Handler:
@@ -36,11 +37,13 @@ class Compression(GZipMiddleware):
         if response.get("Content-Disposition", "").startswith("attachment"):
             return response
         is_welcome = re_accepts_gzip.search(request.headers.get("Accept-Encoding", ""))
-        if is_welcome and isinstance(response, HttpResponse) and len(response.content) > LARGE:
+        is_kept = "immutable" in response.get("Cache-Control", "")  # so worth packing well
+        large = isinstance(response, HttpResponse) and len(response.content) > LARGE
+        if is_welcome and large and not is_kept:
             return self._pack_quickly(response)
         return super().process_response(request, response)
 
-    def _pack_quickly(self, response: HttpResponse) -> HttpResponse:
+    def _pack_quickly(self, response: Any) -> HttpResponseBase:
         packed = BytesIO()
         padding = "a" * secrets.randbelow(self.max_random_bytes)  # against BREACH, as Django pads
         with GzipFile(padding, "wb", compresslevel=1, fileobj=packed, mtime=0) as packing:

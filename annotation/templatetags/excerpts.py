@@ -1,6 +1,7 @@
 """Text with its spans drawn, for pages that only show it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -18,8 +19,7 @@ register = template.Library()
 class Mark(NamedTuple):
     start: int
     end: int
-    classes: str
-    label: str = ""
+    tag: str  # that opens it
 
 
 @register.simple_tag(takes_context=True)
@@ -45,7 +45,7 @@ def excerpt(
     marks = [_mark(msgspec.convert(span, Span), layer, offset, variant) for span in spans or ()]
     start, end = max(start - offset, 0), len(text) if end is None else end - offset
     if hit:
-        marks.insert(0, Mark(start, end, "hit"))
+        marks.insert(0, Mark(start, end, '<mark class="hit">'))
     first, last = with_context(text, start, end, around)
     drawn = "".join(_draw(text, first, last, marks))
     before, after = "… " * bool(around and first), " …" * bool(around and last < len(text))
@@ -65,24 +65,29 @@ def _color(name: str | None, layer: Layer | None) -> str:
 
 
 def _mark(span: Span, layer: Layer | None, offset: int, variant: str) -> Mark:
-    classes = ["span", _color(span.label, layer), "unsure" * span.unknown, variant]
-    label = (f"{span.label}?" if span.unknown else span.label) if span.label else "unknown"
-    return Mark(span.start - offset, span.end - offset, " ".join(filter(None, classes)), label)
+    tag = _tag(span.label, span.unknown, _color(span.label, layer), variant)
+    return Mark(span.start - offset, span.end - offset, tag)
+
+
+@lru_cache(1024)
+def _tag(label: str | None, unknown: bool, color: str, variant: str) -> str:
+    classes = " ".join(filter(None, ["span", color, "unsure" * unknown, variant]))
+    name = label + "?" * unknown if label else "unknown"
+    return f'<mark class="{escape(classes)}" data-label="{escape(name)}">'
 
 
 def _draw(text: str, start: int, end: int, marks: list[Mark]) -> Iterator[str]:
     """Marks nest. One that crosses the edge of another is drawn in two pieces."""
     inside = [
-        Mark(max(mark.start, start), min(mark.end, end), mark.classes, mark.label)
+        Mark(max(mark.start, start), min(mark.end, end), mark.tag)
         for mark in marks
         if mark.start < end and start < mark.end
     ]
     for group in clusters(inside):
         while group:
             outer, *rest = group
-            label = f' data-label="{escape(outer.label)}"' if outer.label else ""
             yield escape(text[start : outer.start])
-            yield f'<mark class="{escape(outer.classes)}"{label}>'
+            yield outer.tag
             if rest:
                 yield from _draw(text, outer.start, outer.end, rest)
             else:

@@ -13,8 +13,9 @@ from benchmarks.peers.server_steps import crowd, cycle, export, footprint, lists
 from benchmarks.peers.trial import FULL, QUICK, Trial
 
 TOOLS = {tool.name: tool for tool in (Goldspan, LabelStudio, Doccano, GoldspanOnSqlite)}
+# The crowd comes last, since the jobs that it sets off would take the cores from the browser.
 STEPS = {
-    step.__name__: step for step in (footprint, load, export, lists, cycle, crowd, draw, submit)
+    step.__name__: step for step in (footprint, load, export, lists, draw, submit, cycle, crowd)
 }
 
 

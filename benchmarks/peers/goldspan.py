@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -141,4 +142,6 @@ class GoldspanOnSqlite(Goldspan):
 @cache
 def _install_checkout() -> None:
     """Once in every run, since the code may have changed where its version has not."""
-    Environment(Goldspan.package).install(str(CHECKOUT))
+    environment = Environment(Goldspan.package)
+    shutil.rmtree(environment.path, ignore_errors=True)  # with what it may no longer depend on
+    environment.install(str(CHECKOUT))

@@ -16,7 +16,7 @@ from annotation.domain.importing import uploads
 from annotation.domain.importing.request import ImportOptions
 from annotation.domain.importing.run import Report, Run
 from annotation.domain.setup import projects
-from annotation.models import Job, Project, User
+from annotation.models import Job, Project, Task, User, statistics
 from tagging import formats
 from tagging.formats.csv import as_text
 
@@ -43,6 +43,8 @@ def import_files(job: Job, progress: jobs.Progress) -> Report:
     report = run.take(formats.read(paths, run.options.reading(job.project), progress))
     if not (report.dry_run or report.rejected):  # else it is kept a while, for another try
         uploads.discard(paths)
+    if report.documents > statistics.FEW_ROWS:
+        statistics.vacuum(Task)
     return report
 
 
