@@ -140,5 +140,4 @@ def _queues_to_work() -> list[str]:
 
 def _start_worker(queue: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "annotation", "worker", "--queue", queue]
-    # Not a session of its own: Linux would give that an equal share of the cores, however nice.
-    return subprocess.Popen([*command, "--parent", str(os.getpid())], process_group=0)
+    return subprocess.Popen([*command, "--parent", str(os.getpid())], start_new_session=True)

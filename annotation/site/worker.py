@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
@@ -29,8 +30,7 @@ FEED_SECONDS = SWEEP_SECONDS if settings.REDIS_URL else 0.05
 
 def work(queues: Sequence[str], *, parent: int | None = None) -> None:
     """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
-    # So that no job, and training least of all, makes an annotator wait.
-    os.nice(15 if set(queues) == {Job.Queue.TAGGERS} else 5)
+    _stand_back(15 if set(queues) == {Job.Queue.TAGGERS} else 5)
     if not settings.REDIS_URL:
         jobs.forget_sent(queues)
         # Celery warns against root because of what a broker might send. This one is in-process.
@@ -51,6 +51,15 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
         without_heartbeat=True,
     )
     worker.start()
+
+
+def _stand_back(niceness: int) -> None:
+    """So that no job, and training least of all, makes an annotator wait."""
+    os.nice(niceness)
+    # Linux shares the cores among sessions first, and the database and the browser have their own.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(niceness))
 
 
 def _show_presence(queues: Sequence[str]) -> None:
