@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
-from django.db.models.functions import Length
 
 from annotation.domain.background.jobs import Progress
+from annotation.models.lookups import Size
 
 CHUNK_CHARACTERS = 500_000
 
@@ -57,7 +57,7 @@ def text_chunks(
     """As `id_chunks`, but so few at a time that the texts in the column `text` stay small."""
     total, done = rows.count() if progress else 0, 0
     for ids in id_chunks(rows, size, by):
-        sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Length(text)))
+        sizes = dict(rows.model._base_manager.filter(id__in=ids).values_list("id", Size(text)))
         for chunk in by_length(ids, Counter(sizes).__getitem__, size, CHUNK_CHARACTERS):
             yield chunk
             done += len(chunk)

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import BigAutoField, ForeignKey, Func, Lookup, TextField
 from django.db.models.expressions import RawSQL
 from django.db.models.fields.related_lookups import RelatedIn
+from django.db.models.functions import Length
 from django.db.models.lookups import In
 
 Sql = tuple[str, tuple[Any, ...]]
@@ -35,6 +36,13 @@ class HasEntry(Lookup):
         written = "CASE WHEN type IN ('true', 'false') THEN type ELSE CAST(value AS text) END"
         entry = f"SELECT 1 FROM json_each({column}) WHERE key = %s AND {written} = %s"
         return f"EXISTS ({entry})", (*params, *self.rhs)
+
+
+class Size(Length):
+    """About a text's length. PostgreSQL knows its bytes without reading it."""
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="octet_length")
 
 
 class Joined(Func):

@@ -35,9 +35,14 @@ def refresh(
 
 def store(layer: Layer, tasks: Mapping[int, Evidence]) -> None:
     """The second half of `refresh`, for a caller that holds the tasks' present evidence."""
+    waiting = store_outcomes(layer, tasks)
+    bulk.update(Task, {pk: counters(task, waiting[pk]) for pk, task in tasks.items()})
+
+
+def store_outcomes(layer: Layer, tasks: Mapping[int, Evidence]) -> Mapping[int, int]:
+    """Enough for new tasks, which are made with their `counters`. Counts their open conflicts."""
     _store_gold(layer, tasks)
-    waiting = conflicts.store(layer, tasks)
-    bulk.update(Task, {pk: _counters(task, waiting[pk]) for pk, task in tasks.items()})
+    return conflicts.store(layer, tasks)
 
 
 def of_tasks(layer: Layer, task_ids: Collection[int]) -> dict[int, dict[Span, Basis]]:
@@ -116,7 +121,7 @@ def _store_gold(layer: Layer, tasks: Mapping[int, Evidence]) -> None:
     bulk.insert(GoldSpan, rows)
 
 
-def _counters(task: Evidence, open_conflicts: int) -> dict[str, object]:
+def counters(task: Evidence, open_conflicts: int) -> dict[str, object]:
     lacking = 0 if task.imported is not None else max(0, task.wanted - len(task.annotations))
     if lacking:
         state = Task.State.OPEN

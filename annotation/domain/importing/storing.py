@@ -53,7 +53,7 @@ def store(layer: Layer, admitted: Sequence[Admitted], job: Job) -> None:
         unpinned = Task.objects.filter(id__in=[*new, *changed], tokenization=None)
         unpinned.update(tokenization=tokenization_for_tags(layer))
     if new:
-        gold.store(layer, new)
+        gold.store_outcomes(layer, new)
     if changed:
         gold.refresh(layer, changed)
 
@@ -103,7 +103,9 @@ def _store_tasks(
     """Gives the evidence of those that come with any, which need not be read back."""
     batch = layers.main_batch(layer)
     blank = {"imported": "", "base_version": 0, "unasked": ""}
+    blank |= {"state": Task.State.OPEN.value, "submitted": 0, "open_conflicts": 0}
     rows: list[dict[str, Any]] = []
+    found = {}
     for each in admitted:
         record = each.record
         row = tasks.task_row(batch, each.document_id) | blank | {"flagged": record.flagged}
@@ -113,20 +115,21 @@ def _store_tasks(
             row |= _gold_columns(layer, record)
         elif record.review:
             row["review"] = True
-        rows.append(row)
-    found = {}
-    for each, stored, pk in zip(admitted, rows, bulk.insert_with_ids(Task, rows), strict=True):
-        each.task_id, record = pk, each.record
         if _has_work(record):
-            found[pk] = Evidence(
+            found[len(rows)] = known = Evidence(
                 record.text,
-                stored["wanted"],
-                stored["review"],
+                row["wanted"],
+                row["review"],
                 record.spans if _has_gold(record) else None,
                 {str(users[work.annotator]): work.spans for work in record.submitted()},
                 rulings=record.decisions,
             )
-    return found
+            row |= gold.counters(known, len(known.outcome().disputes))
+        rows.append(row)
+    ids = bulk.insert_with_ids(Task, rows)
+    for each, pk in zip(admitted, ids, strict=True):
+        each.task_id = pk
+    return {ids[at]: known for at, known in found.items()}
 
 
 def _change_tasks(layer: Layer, admitted: Sequence[Admitted]) -> list[int]:
