@@ -78,7 +78,9 @@ _database: dict[str, Any]
 if _url := variables.read("GOLDSPAN_DATABASE_URL"):
     _database = dict(variables.database(_url))
     _database["OPTIONS"] = {
-        "options": "-c jit=off",  # compiling a query can take ten times as long as running it
+        # Compiling a query can take ten times as long as running it. And at the page cost of a
+        # spinning disk, PostgreSQL would read a whole table for each chunk of an export.
+        "options": "-c jit=off -c random_page_cost=1.1",
         "connect_timeout": 5,
         "prepare_threshold": 2,  # runs of a query in models/prepared.py, before its plan is kept
         **_database.get("OPTIONS", {}),
