@@ -137,6 +137,11 @@ class Annotation(models.Model):
             models.Index(
                 "annotator", Coalesce("submitted_at", "updated"), "id", name="annotation_history"
             ),
+            models.Index(
+                fields=["annotator", "-seconds", "id"],
+                name="annotation_slowest",
+                condition=Q(state="submitted", seconds__gt=0),
+            ),
             models.Index("annotator", "id", name="annotation_recheck", condition=Q(recheck__gt=0)),
             models.Index(
                 "leased_until", name="annotation_lease", condition=Q(leased_until__isnull=False)

@@ -11,7 +11,7 @@ from annotation.domain import records
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.records import Part
-from annotation.models import Annotation, Job, Layer, Task
+from annotation.models import Annotation, Job, Layer, Task, User
 
 OPENING = 140  # characters of a document that a list shows
 
@@ -45,7 +45,8 @@ def measure(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 def work(layer: Layer, asked: WorkQuery) -> QuerySet[Annotation]:
     """What a person's figures count: their latest skips first, or their slowest work first."""
-    theirs = Annotation.objects.filter(task__layer=layer, annotator__username=asked.annotator)
+    person = User.objects.filter(username=asked.annotator).first()  # an index needs their id
+    theirs = Annotation.objects.filter(task__layer=layer, annotator=person)
     theirs = theirs.only("task_id", "note", "seconds")
     if asked.kind == "skipped":
         return theirs.filter(state=Annotation.State.SKIPPED).order_by("-id")
