@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from gzip import GzipFile
 from io import BytesIO
-from typing import Any
+from typing import cast
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
@@ -38,12 +38,12 @@ class Compression(GZipMiddleware):
             return response
         is_welcome = re_accepts_gzip.search(request.headers.get("Accept-Encoding", ""))
         is_kept = "immutable" in response.get("Cache-Control", "")  # so worth packing well
-        large = isinstance(response, HttpResponse) and len(response.content) > LARGE
-        if is_welcome and large and not is_kept:
-            return self._pack_quickly(response)
+        is_large = isinstance(response, HttpResponse) and len(response.content) > LARGE
+        if is_welcome and is_large and not is_kept:
+            return self._pack_quickly(cast(HttpResponse, response))
         return super().process_response(request, response)
 
-    def _pack_quickly(self, response: Any) -> HttpResponseBase:
+    def _pack_quickly(self, response: HttpResponse) -> HttpResponse:
         packed = BytesIO()
         padding = "a" * secrets.randbelow(self.max_random_bytes)  # against BREACH, as Django pads
         with GzipFile(padding, "wb", compresslevel=1, fileobj=packed, mtime=0) as packing:

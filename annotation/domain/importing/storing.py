@@ -108,7 +108,8 @@ def _store_tasks(
     found = {}
     for each in admitted:
         record = each.record
-        row = tasks.task_row(batch, each.document_id) | blank | {"flagged": record.flagged}
+        row: dict[str, Any] = tasks.task_row(batch, each.document_id) | blank
+        row["flagged"] = record.flagged
         if record.wanted > 1 or record.derived or record.review:
             row["wanted"] = row["places"] = record.wanted
         if record.spans is not None:
