@@ -120,7 +120,8 @@ class Team:
         """Keeps the workers busy, so that a kill finds them in the middle of something."""
         if self.exports:
             self.check_export(call, self.exports[-1])
-        if call("GET", "jobs?state=queued").json()["count"] < 4 and chance.random() < 0.4:
+        is_quiet = call("GET", "jobs?state=queued").json()["count"] < 4
+        if not self.exports or (is_quiet and chance.random() < 0.4):
             self.send(call, f"more-{len(self.imports)}", 500)
             export = call("POST", f"{PROJECT}/exports", json={"format": "jsonl"})
             self.exports.append(export.json()["id"])

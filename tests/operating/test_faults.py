@@ -14,6 +14,7 @@ def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres
     brief = {"pause": 0.6, "workers": 1, "GOLDSPAN_LOST_SECONDS": "3"}
     with trial(tmp_path, on_postgres=on_postgres, **brief) as run:
         run.team.begin(annotators=16, adjudicators=4, admin=True)
+        wait_for(lambda: run.team.decisions and run.team.exports, 120)
         for victim in ["a web process", "a worker", *(run.others or ["serve's parent"])]:
             run.carry_on(10)
             run.strike(victim)
@@ -25,5 +26,4 @@ def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres
                 wait_for(lambda: 507 in run.team.setbacks)
             run.carry_on(10)
         run.verify()
-        assert run.team.decisions and run.team.exports
         assert (503 if on_postgres else 507) in run.team.setbacks
