@@ -56,23 +56,27 @@ class Joined(Func):
         return self.as_sql(compiler, connection, function="group_concat", **more)
 
 
-@BigAutoField.register_lookup
-class InIds(In):
-    """Takes the place of Django's `id__in`."""
+class _WrittenOut(In):
+    """Plain ids go into the SQL. Preparing and binding each would be half of an export's time."""
 
     def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(lhs, _written_out(rhs))
+        plain = isinstance(rhs, list | set | dict | KeysView) and set(map(type, rhs)) == {int}
+        self._ids = ", ".join(map(str, rhs)) if plain else ""
+        super().__init__(lhs, RawSQL(self._ids, []) if plain else rhs)
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        """It parses one array much sooner than a list of constants."""
+        if not self._ids:
+            return self.as_sql(compiler, connection)
+        column, params = self.process_lhs(compiler, connection)
+        return f"{column} = ANY('{{{self._ids}}}'::bigint[])", params
+
+
+@BigAutoField.register_lookup
+class InIds(_WrittenOut):
+    """Takes the place of Django's `id__in`."""
 
 
 @ForeignKey.register_lookup
-class InKeys(RelatedIn):
+class InKeys(_WrittenOut, RelatedIn):
     """Takes the place of Django's `task_id__in` and the like."""
-
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(lhs, _written_out(rhs))
-
-
-def _written_out(values: Any) -> Any:
-    """Plain ids go into the SQL. Preparing and binding each would be half of an export's time."""
-    plain = isinstance(values, list | set | dict | KeysView) and set(map(type, values)) == {int}
-    return RawSQL(", ".join(map(str, values)), []) if plain else values
