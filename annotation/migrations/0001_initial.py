@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.db.models.functions.comparison
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -211,6 +212,9 @@ class Migration(migrations.Migration):
                 ),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
+                ("signature", models.CharField(max_length=16)),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("postponed", models.DateTimeField(null=True)),
                 ("open", models.BooleanField(default=True)),
                 (
                     "kind",
@@ -227,13 +231,10 @@ class Migration(migrations.Migration):
                 ),
                 ("phrase", models.CharField(max_length=200)),
                 ("readings", models.TextField()),
-                ("signature", models.CharField(max_length=16)),
                 ("proposal", models.TextField()),
                 ("confidence", models.FloatField()),
                 ("priority", models.FloatField()),
                 ("labels", models.TextField()),
-                ("leased_until", models.DateTimeField(null=True)),
-                ("postponed", models.DateTimeField(null=True)),
                 (
                     "leased_by",
                     models.ForeignKey(
@@ -626,6 +627,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=100)),
                 ("key", models.CharField(blank=True, max_length=1)),
+                ("former_key", models.CharField(blank=True, max_length=1)),
                 ("color", models.PositiveSmallIntegerField(default=0)),
                 ("group", models.CharField(blank=True, max_length=60)),
                 ("description", models.TextField(blank=True)),
@@ -1035,12 +1037,14 @@ class Migration(migrations.Migration):
                 ),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
+                ("signature", models.CharField(max_length=16)),
+                ("leased_until", models.DateTimeField(null=True)),
+                ("postponed", models.DateTimeField(null=True)),
                 ("source", models.CharField(max_length=20)),
                 ("spans", models.TextField()),
                 ("suggested", models.TextField()),
                 ("score", models.FloatField()),
                 ("reason", models.TextField()),
-                ("postponed", models.DateTimeField(null=True)),
                 (
                     "decision",
                     models.ForeignKey(
@@ -1056,6 +1060,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="suspicions",
                         to="annotation.layer",
+                    ),
+                ),
+                (
+                    "leased_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
@@ -1352,6 +1366,23 @@ class Migration(migrations.Migration):
             model_name="annotation",
             index=models.Index(
                 models.F("annotator"),
+                django.db.models.functions.comparison.Coalesce("submitted_at", "updated"),
+                models.F("id"),
+                name="annotation_history",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                condition=models.Q(("seconds__gt", 0), ("state", "submitted")),
+                fields=["annotator", "-seconds", "id"],
+                name="annotation_slowest",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(
+                models.F("annotator"),
                 models.F("id"),
                 condition=models.Q(("recheck__gt", 0)),
                 name="annotation_recheck",
@@ -1548,6 +1579,14 @@ class Migration(migrations.Migration):
             model_name="release",
             constraint=models.UniqueConstraint(
                 models.F("layer"), models.F("name"), name="one_release_a_name"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="suspicion",
+            index=models.Index(
+                models.F("leased_by"),
+                condition=models.Q(("leased_by__isnull", False)),
+                name="suspicion_lease",
             ),
         ),
         migrations.AddConstraint(
