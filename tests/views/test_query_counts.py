@@ -26,6 +26,7 @@ QUERIES = {
 DEALT = ("next-conflicts", "next-suspicions")  # lists that are asked for with POST
 OWN = ("annotate", "annotate-history", "feedback", "annotation", "my-annotations", "my-feedback")
 NEVER_LISTED = {"LoginAttempt", "Loop", "Outlook", "Splitting", "Vocabulary"}
+BY_CHANCE = {"GoldUse"}  # hidden checks are drawn at random, and one may serve everybody
 
 
 def statements_of(visitor, url, body=None):
@@ -78,4 +79,4 @@ def test_no_page_or_call_repeats_a_query_for_each_row(db, monkeypatch):
     ]
     assert not repeated, "\n".join(repeated)
     same = {table for table, count in rows_by_table().items() if count < rows[table] + 2}
-    assert same == NEVER_LISTED, "Add the new table's rows to `grow`."
+    assert same <= NEVER_LISTED | BY_CHANCE, "Add the new table's rows to `grow`."
