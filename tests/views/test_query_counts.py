@@ -79,4 +79,4 @@ def test_no_page_or_call_repeats_a_query_for_each_row(db, monkeypatch):
     ]
     assert not repeated, "\n".join(repeated)
     same = {table for table, count in rows_by_table().items() if count < rows[table] + 2}
-    assert same <= NEVER_LISTED | BY_CHANCE, "Add the new table's rows to `grow`."
+    assert same - BY_CHANCE == NEVER_LISTED, "Add the new table's rows to `grow`."
