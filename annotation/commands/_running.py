@@ -69,7 +69,7 @@ def say(message: str) -> None:
 def open_database() -> None:
     """Start Django and bring the database up to date. Call it before importing any model."""
     import django
-    from django.db import DatabaseError
+    from django.db import Error, connection
 
     # Jobs make offsets by the million, and looking for cycles among them is a fifth of their time.
     gc.set_threshold(50_000)
@@ -78,7 +78,8 @@ def open_database() -> None:
         from annotation.site.schema import migrate
 
         migrate()
-    except DatabaseError as error:
+    except Error as error:
+        connection.close()  # or the next try would use it again, dead or not
         raise InputError(f"The database cannot be opened: {error}") from None
     except OSError as error:
         raise InputError(f"GOLDSPAN_HOME cannot be used: {error}") from None

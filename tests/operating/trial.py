@@ -121,6 +121,7 @@ class Trial:
         team = self.team
         team.end()
         assert team.faults == []
+        assert [each.args for each in [self.server, *self.workers] if each.poll() is not None] == []
         retried = []
         for (job,) in self.rows("SELECT id FROM annotation_job WHERE NOT routine ORDER BY id"):
             if (ending := self.finish(job))["state"] == "failed":
