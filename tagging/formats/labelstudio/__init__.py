@@ -31,7 +31,7 @@ def recognises(source: Source) -> Match:
         is_row = "annotation_id" in item and "annotator" in item
         if _is_task(item) or is_row or any(map(_are_regions, item.values())):
             return Match.SURE
-    return Match.SURE if sheet.is_sheet(source) else Match.NO
+    return Match.SURE if sheet.is_sheet(source) and sheet.has_regions(source) else Match.NO
 
 
 def read(source: Source) -> Iterator[Entry | Rejection]:
@@ -66,8 +66,9 @@ def _full(item: dict[str, Any]) -> dict[str, Any]:
         return item
     regions = {key: value for key, value in item.items() if _are_regions(value)}
     data = {k: v for k, v in item.items() if k not in regions and k not in ("id", *_ROW_KEYS)}
+    who = item.get("annotator")
     annotation = {
-        "completed_by": item.get("annotator") or None,
+        "completed_by": who if who and who != "None" else None,  # as it writes a deleted user
         "lead_time": item.get("lead_time") or None,
         "result": [{"type": "labels", "value": each} for one in regions.values() for each in one],
     }

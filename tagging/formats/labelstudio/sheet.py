@@ -10,15 +10,18 @@ from tagging.errors import InputError, shorten
 from tagging.formats.csv.rows import TABBED, Row, sheets
 from tagging.formats.reading.source import Source
 
-_REGIONS = re.compile(r'\[\s*\{\s*"+(start|end|text|labels)"+\s*:')
+_LABELS = re.compile(r'"labels"+\s*:\s*\[')
+# A cell that was cut short must not pass for work that found nothing.
+_REGIONS = re.compile(r'\[\s*\{(\s*"(start|end)"\s*:|.*"labels")', re.DOTALL)
 
 
 def is_sheet(source: Source) -> bool:
-    """Without regions it is any spreadsheet, and must not pass for work that found nothing."""
-    if source.suffix not in (".csv", *TABBED):
-        return False
-    heading, _, rest = source.head.partition("\n")
-    return "annotation_id" in heading and bool(_REGIONS.search(rest)) and '"labels"' in rest
+    return source.suffix in (".csv", *TABBED) and "annotation_id" in source.head.partition("\n")[0]
+
+
+def has_regions(source: Source) -> bool:
+    """Without them it is any spreadsheet. Any number of untouched tasks may come first."""
+    return any(_LABELS.search(line) for _, line in source.lines())
 
 
 def objects(source: Source) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
@@ -39,9 +42,11 @@ def _object(names: list[str], row: Row) -> dict[str, Any]:
         )
     item: dict[str, Any] = {}
     for name, cell in zip(names, row.cells, strict=True):
-        is_json = name == "lead_time" or _REGIONS.match(cell)
+        if not cell:  # every row has a cell for any key that one of them has
+            continue
+        is_json = name == "lead_time" or (name, cell[:2]) == ("meta", '{"') or _REGIONS.match(cell)
         try:
-            item[name] = msgspec.json.decode(cell) if cell and is_json else cell or None
+            item[name] = msgspec.json.decode(cell) if is_json else cell
         except (msgspec.DecodeError, RecursionError):
             raise InputError(f"The cell “{name}” is not JSON: “{shorten(cell)}”.") from None
     return item

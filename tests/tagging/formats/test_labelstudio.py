@@ -121,6 +121,40 @@ def test_its_spreadsheets_give_the_spans_and_a_cut_cell_is_no_empty_work(tmp_pat
     assert (rejection.line, "“label” is not JSON" in rejection.reason) == (6, True)
 
 
+def sheet_of(folder, *rows):
+    """As Label Studio writes it: every key is a column, sorted, and all but numbers is quoted."""
+    names = sorted({"annotation_id", "annotator", "lead_time"}.union(*rows))
+    with (folder / "a.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, names, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writeheader()
+        writer.writerows(rows)
+    return folder / "a.csv"
+
+
+def row(id, annotator="1", **more):
+    marks = json.dumps([{"score": 0.5} | result(0, 4, "Java", "LOC")["value"]])
+    return {"id": id, "text": "Java", "label": marks, "annotator": annotator, **more}
+
+
+def test_a_spreadsheet_is_known_however_late_its_first_region_comes(tmp_path):
+    untouched = [{"id": number, "text": "wait " * 200} for number in range(1, 301)]
+    *_, last = records_in(sheet_of(tmp_path, *untouched, row(301)))
+    assert last.annotations == [Work("1", [Span(0, 4, "LOC")])]
+
+
+def test_a_spreadsheet_without_regions_is_work_only_if_the_format_is_named(tmp_path):
+    path = sheet_of(tmp_path, row(1, label="", annotation_id=5))
+    assert records_in(path)[0].annotations == []
+    assert records_in(path, format="labelstudio")[0].annotations == [Work("1", [])]
+
+
+def test_a_spreadsheet_gives_the_ids_metadata_and_gold_that_the_json_does(tmp_path):
+    rows = row(1, goldspan_id="d", meta='{"a":1}'), row(2, annotator="None")
+    returned, orphaned = records_in(sheet_of(tmp_path, *rows))
+    assert (returned.id, returned.meta) == ("d", {"a": 1})
+    assert (orphaned.id, quotes(orphaned), orphaned.annotations) == ("2", [("Java", "LOC")], [])
+
+
 def test_an_export_keeps_gold_and_each_annotator_apart(tmp_path):
     works = [
         Work("a@example.org", [Span(2, 6, "LOC", comment="an island")], seconds=2.0),
