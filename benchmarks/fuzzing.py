@@ -1,9 +1,10 @@
 """Damages sample files at random, and checks that each parser only ever rejects them clearly.
 
-    python -m benchmarks.fuzzing [--seconds 600] [--seed 0] [FORMAT | patterns ...]
+    python -m benchmarks.fuzzing [--seconds 600] [--seed 0] [TARGET ...]
 
-The seconds are CPU time for each parser. Records that are accepted must also export and verify, and
-the `rules` tagger's patterns must also tag a text.
+A target is a format, or one of labelstudio-csv, zip, conlleval, patterns and values (dates and
+numbers). The seconds are CPU time for each target. Records that are accepted must also export
+and verify, and the `rules` tagger's patterns must also tag a text.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 import traceback
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,9 +23,11 @@ from random import Random
 import openpyxl
 from msgspec.structs import replace
 
-from tagging import formats
+from benchmarks.fuzzing_samples import SAMPLES
+from tagging import formats, values
 from tagging.errors import InputError
 from tagging.formats import FORMATS, Entry, ReadOptions, WriteOptions
+from tagging.metrics.files import score_files
 from tagging.records import Record, Work
 from tagging.spans import Span
 from tagging.taggers import learn
@@ -34,29 +38,7 @@ HANG_SECONDS = 10
 SEGMENTER = Segmenter(tokenizer="supplied")
 SPANS = [Span(2, 10, "PER"), Span(15, 19, "LOC")]
 RECORD = Record(id="n1", text="\U0001f600 Ada Berg met\nOslo.", spans=SPANS, time="2026-06-18")
-# The formats that cannot be written, and so cannot make a sample of their own.
-SAMPLES = {
-    "prodigy": (
-        "a.jsonl",
-        '{"text":"in Oslo","tokens":[{"text":"in","start":0,"end":2,"id":0},{"text":"Oslo",'
-        '"start":3,"end":7,"id":1}],"spans":[{"start":3,"end":7,"token_start":1,"token_end":1,'
-        '"label":"LOC"}],"answer":"accept","_input_hash":1,"_session_id":"set-a"}\n',
-    ),
-    "webanno": (
-        "a.tsv",
-        "#FORMAT=WebAnno TSV 3.3\n#T_SP=custom.Entity|value\n\n\n#Text=in Port Vila\n"
-        "1-1\t0-2\tin\t_\n1-2\t3-7\tPort\tLOC[1]|ORG[2]\n1-3\t8-12\tVila\tLOC[1]\n",
-    ),
-    "pubtator": ("a.txt", "1|t|Gout\n1|a|It hurts.\n1\t0\t4\tGout\tDisease\tD1\n\n"),
-    "patterns": (
-        "a.jsonl",
-        'Ada Berg\tPER\nOslo\n{"label":"ID","regex":"(?i)([a-z]{2}-?){1,3}\\\\d+|\\\\p{Lu}"}\n'
-        '{"label":"LOC","pattern":[{"LOWER":{"IN":["met"]},"OP":"?"},{"IS_TITLE":true,"OP":"+"},'
-        '{"TEXT":{"REGEX":"^[.,]$"},"LENGTH":1}]}\n',
-    ),
-    "text": ("a.txt", RECORD.text),
-    "lines": ("a.txt", RECORD.text),
-}
+ZIP_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA
 SPLINTERS = [
     *(b"\0", b"\t", b"\n", b"\r\n", b"\xff", b'"', b"\\", b"[", b"{", b"}", b",", b";", b"|", b"#"),
     *(b"-1", b"0", b"1e999", b"9" * 30, b"null", b"true", b"[]", b"{}", b'""', b"\\ud800"),
@@ -79,8 +61,15 @@ SPLINTERS = [
 
 def sample(name: str, folder: Path) -> None:
     """Fill the folder with a small valid file, or files, of the format."""
-    if name in SAMPLES:
-        (folder / SAMPLES[name][0]).write_text(SAMPLES[name][1])
+    for path, content in SAMPLES.get(name, {}).items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(content)
+    if name == "zip":
+        with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+            for number, method in enumerate(ZIP_METHODS):
+                member = zipfile.ZipInfo(f"n\u00f6tes/{number}.txt")
+                archive.writestr(member, RECORD.text, method)
+    if name not in FORMATS or not FORMATS[name].writes:
         return
     work = [Work("a", SPANS), Work("b", SPANS[:1])]
     record = SEGMENTER.record(replace(RECORD, annotations=work))
@@ -105,17 +94,40 @@ def damaged(content: bytes, random: Random) -> bytes:
 
 
 def reads(name: str, folder: Path, random: Random) -> bool:
-    items = list(formats.read([folder], ReadOptions(random.choice([name, name, None]))))
+    named = {"labelstudio-csv": "labelstudio", "zip": None}.get(name, name)
+    paths = [folder / "a.zip" if name == "zip" else folder]
+    items = list(formats.read(paths, ReadOptions(random.choice([named, named, None]))))
     records = [SEGMENTER.record(each.record) for each in items if isinstance(each, Entry)]
     for written in ("jsonl", "conll"):
         formats.survey(records, WriteOptions(written))
     return len(records) == len(items)
 
 
-def tags(content: bytes) -> bool:
+def tags(path: Path, random: Random) -> None:
+    patterns = read_patterns(path.read_bytes().decode(errors="replace"), "LOC")
+    learn("rules", [], {"patterns": patterns}).tag_text(RECORD.text)
+
+
+def scores(path: Path, random: Random) -> None:
+    score_files(path, None, ReadOptions())
+
+
+def enters(path: Path, random: Random) -> None:
+    """The file is named for the kind of value that it holds."""
+    words, order = path.read_text(errors="replace"), random.choice([None, True, False])
+    values.offer(path.stem, words, event_time=RECORD.time, day_first=order)
+    values.check(path.stem, words)
+
+
+# Those that are no importers, and so reject a whole input by raising InputError.
+OTHERS = {"patterns": tags, "conlleval": scores, "values": enters}
+
+
+def accepts(name: str, folder: Path, path: Path, random: Random) -> bool:
+    if name not in OTHERS:
+        return reads(name, folder, random)
     try:
-        patterns = read_patterns(content.decode(errors="replace"), "LOC")
-        learn("rules", [], {"patterns": patterns}).tag_text(RECORD.text)
+        OTHERS[name](path, random)
     except InputError:
         return False
     return True
@@ -125,14 +137,15 @@ def attempts(name: str, folder: Path, random: Random) -> Iterator[tuple[str, byt
     """What became of each damaged file, for ever."""
     sample(name, folder)
     whole = {path: path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
+    if not all(accepts(name, folder, path, Random(0)) for path in whole):
+        sys.exit(f"A sample of {name} is rejected before any damage.")
     while True:
         path = random.choice(list(whole))
         content = damaged(whole[path], random)
         path.write_bytes(content)
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         try:
-            read = tags(content) if name == "patterns" else reads(name, folder, random)
-            outcome = "read" if read else "rejected"
+            outcome = "read" if accepts(name, folder, path, random) else "rejected"
         except Exception:
             outcome = traceback.format_exc(-1)
         signal.setitimer(signal.ITIMER_PROF, 0)
@@ -146,13 +159,13 @@ def hung(*_: object) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("formats", nargs="*", default=[*FORMATS, "patterns"])
+    parser.add_argument("targets", nargs="*", default=[*FORMATS, "labelstudio-csv", "zip", *OTHERS])
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
     signal.signal(signal.SIGPROF, hung)
     faults = {}
-    for name in asked.formats:
+    for name in asked.targets:
         tally, began = Counter(), time.process_time()
         with tempfile.TemporaryDirectory() as folder:
             for outcome, content in attempts(name, Path(folder), Random(asked.seed)):
