@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tagging.errors import InputError
 from tagging.formats.conll.layout import is_another_format, layout_of
 from tagging.formats.options import ReadOptions
@@ -45,6 +47,8 @@ def read_pairs(path: Path, options: ReadOptions) -> Iterator[Pair]:
                 drafts = [Draft(number, style) for style in styles]
                 for draft, column in zip(drafts, tags, strict=True):
                     draft.add(sentence.columns[layout.token], column, sentence.lines)
-                yield Pair(drafts[0].record(), drafts[1].record(), tags[0], tags[1])
+                # A sentence whose every tag is masked has its gold too: nothing is known of it.
+                gold = replace(drafts[0].record(), spans=drafts[0].spans)
+                yield Pair(gold, drafts[1].record(), tags[0], tags[1])
     except BadLine as error:
         raise InputError(f"{source.name}, line {error.line}: {error}") from None

@@ -42,6 +42,11 @@ def test_parts_of_speech_are_not_taken_for_prefixes(scored):
     assert result["entities"]["f1"] == pytest.approx(2 / 3)
 
 
+def test_a_sentence_with_no_known_part_of_speech_counts_for_nothing(scored):
+    result = scored("a NOUN NOUN\nb VERB VERB\n\nc _ NOUN\n")
+    assert (result["entities"]["f1"], result["tokens"]) == (1, {"accuracy": 1, "count": 2})
+
+
 def test_documents_are_paired_by_id_in_any_order(scored):
     result = scored([OSLO, QUIET], [QUIET, OSLO])
     assert (result["documents"], result["entities"]["f1"]) == (2, 1)
