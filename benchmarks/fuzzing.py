@@ -38,7 +38,7 @@ HANG_SECONDS = 10
 SEGMENTER = Segmenter(tokenizer="supplied")
 SPANS = [Span(2, 10, "PER"), Span(15, 19, "LOC")]
 RECORD = Record(id="n1", text="\U0001f600 Ada Berg met\nOslo.", spans=SPANS, time="2026-06-18")
-ZIP_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA
+ZIP_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 SPLINTERS = [
     *(b"\0", b"\t", b"\n", b"\r\n", b"\xff", b'"', b"\\", b"[", b"{", b"}", b",", b";", b"|", b"#"),
     *(b"-1", b"0", b"1e999", b"9" * 30, b"null", b"true", b"[]", b"{}", b'""', b"\\ud800"),

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from tagging import limits
 from tagging.errors import InputError
+from tagging.formats.reading.folders import BOUNDED
 from tagging.formats.reading.source import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -109,8 +110,10 @@ def _workbook(source: Source) -> Any:
 
     with _unpacking():
         with zipfile.ZipFile(source.path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > limits.UNZIPPED_BYTES:
+            members = archive.infolist()
+        if any(member.compress_type not in BOUNDED for member in members):
+            raise zipfile.BadZipFile
+        if sum(member.file_size for member in members) > limits.UNZIPPED_BYTES:
             raise InputError(
                 f"The workbook unpacks to more than the limit of "
                 f"{limits.UNZIPPED_BYTES // 10**6:,} MB. Save it as CSV UTF-8."

@@ -14,6 +14,8 @@ from tagging.formats.options import ReadOptions
 from tagging.formats.reading.source import Folder, Source
 from tagging.formats.reports import Rejection
 
+# zipfile unpacks bzip2 and LZMA into memory without limit, whatever size a member declares.
+BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # What comes with a corpus and describes it.
 _COMPANION = re.compile(
     r"(readme|licen[cs]e|copying|notice|changelog|citation|source)([-_]\w+)?(\.(md|rst|cff))?"
@@ -107,6 +109,10 @@ def _check_members(members: Sequence[zipfile.ZipInfo]) -> None:
         name = PurePosixPath(member.filename)
         if member.flag_bits & 1:
             raise InputError("The zip needs a password. Unpack it and import the folder.")
+        if not member.filename:
+            raise InputError("The zip is damaged: a file in it has no name.")
+        if member.compress_type not in BOUNDED:
+            raise InputError("The zip's compression is not read. Unpack it and import the folder.")
         if ".." in name.parts or (name.is_absolute() and not member.is_dir()):
             raise InputError(f"The zip holds “{name}”, which is a path outside it.")
         if len(name.parts) > limits.ZIP_DEPTH:

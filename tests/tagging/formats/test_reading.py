@@ -1,6 +1,7 @@
 import json
 import zipfile
 
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -52,8 +53,8 @@ def one(tmp_path, fields, **options):
     )
 
 
-def zipped(path, members):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(path, members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return path
@@ -250,6 +251,22 @@ def test_a_zip_cannot_reach_outside_or_pass_its_limits(tmp_path, monkeypatch):
     assert "outside" in refusal({"../a.txt": "x"})
     assert "unpacks to more" in refusal({"a.txt": "x" * 1001})
     assert "limit of 2 files" in refusal({"a": "", "b": "", "c": ""})
+    assert "no name" in refusal({zipfile.ZipInfo(""): "x"})
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_compression_that_can_fill_the_memory_is_not_unpacked(tmp_path, method):
+    [], [rejection] = read_all(zipped(tmp_path / "a.zip", {"a.txt": "x"}, method))
+    assert "compression is not read" in rejection.reason
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    book.active.append(["Oslo"])
+    book.save(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert records_in(zipped(tmp_path / "b.xlsx", parts))[0].text == "Oslo"
+    [], [rejection] = read_all(zipped(tmp_path / "b.xlsx", parts, method))
+    assert "Save it again as .xlsx" in rejection.reason
 
 
 @pytest.mark.parametrize("name", GOOD)
