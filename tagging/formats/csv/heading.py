@@ -30,7 +30,7 @@ class Heading(NamedTuple):
     unclear: str  # why there is no column of text, or another that was picked
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip("\ufeff\u200b").strip().lower())
 
 
@@ -63,8 +63,8 @@ def rating(top: list[Row], picked: Mapping[str, str]) -> tuple[int, ...]:
 def _heading_row(top: list[Row], picked: Mapping[str, str]) -> tuple[Row | None, bool]:
     """The heading, and whether it names the text."""
     rows = [row for row in top if row.cells]
-    wanted = {_key(text)} if (text := picked.get("text", "")) and not text.isdecimal() else _TEXTS
-    naming = [row for row in rows if wanted.intersection(map(_key, row.cells))]
+    wanted = {key_of(text)} if (text := picked.get("text", "")) and not text.isdecimal() else _TEXTS
+    naming = [row for row in rows if wanted.intersection(map(key_of, row.cells))]
     if naming:
         first = naming[0]
         return next((row for row in naming if _outranks(row, first)), first), True
@@ -77,12 +77,12 @@ def _outranks(row: Row, first: Row) -> bool:
     """Whether the first row to name a text was only a title, such as "Notes"."""
     if _filled(first) > 1:
         return _filled(row) > _filled(first) and _known(row) > _known(first)
-    plain, first_plain = ("text" in map(_key, each.cells) for each in (row, first))
+    plain, first_plain = ("text" in map(key_of, each.cells) for each in (row, first))
     return _known(row) > 1 or (plain and not first_plain)
 
 
 def _known(row: Row) -> int:
-    return len(_KNOWN.intersection(map(_key, row.cells)))
+    return len(_KNOWN.intersection(map(key_of, row.cells)))
 
 
 def _filled(row: Row) -> int:
@@ -100,12 +100,12 @@ def _distinct(cells: list[str]) -> list[str]:
 
 
 def _roles(names: list[str], picked: Mapping[str, str], below: list[Row]) -> dict[str, int]:
-    keys = list(map(_key, names))
+    keys = list(map(key_of, names))
     listed = shorten(", ".join(names), 200)
     roles = {}
     for role, name in picked.items():
-        if name in names or _key(name) in keys:
-            roles[role] = names.index(name) if name in names else keys.index(_key(name))
+        if name in names or key_of(name) in keys:
+            roles[role] = names.index(name) if name in names else keys.index(key_of(name))
         elif name.isdecimal() and 0 < int(name) <= len(names):
             roles[role] = int(name) - 1
         else:

@@ -23,7 +23,6 @@ from tagging.formats.writing.base import BaseWriter
 from tagging.records import Record
 
 _OWN_ID = "goldspan_id"  # Label Studio numbers tasks anew, but leaves their data alone
-_ROW_KEYS = ("annotator", "annotation_id", "lead_time", "created_at", "updated_at")
 
 
 def recognises(source: Source) -> Match:
@@ -65,7 +64,7 @@ def _full(item: dict[str, Any]) -> dict[str, Any]:
     if _is_task(item):
         return item
     regions = {key: value for key, value in item.items() if _are_regions(value)}
-    data = {k: v for k, v in item.items() if k not in regions and k not in ("id", *_ROW_KEYS)}
+    data = {k: v for k, v in item.items() if k not in regions and k not in sheet.OWN_KEYS}
     who = item.get("annotator")
     annotation = {
         "completed_by": who if who and who != "None" else None,  # as it writes a deleted user

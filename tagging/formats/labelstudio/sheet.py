@@ -7,16 +7,19 @@ from typing import Any
 import msgspec
 
 from tagging.errors import InputError, shorten
+from tagging.formats.csv.heading import key_of
 from tagging.formats.csv.rows import TABBED, Row, sheets
 from tagging.formats.reading.source import Source
 
+OWN_KEYS = ("id", "annotator", "annotation_id", "lead_time", "created_at", "updated_at")
+_HEADING = re.compile(r'(^|[,;\t|])"? ?annotation[_ ]id ?"?([,;\t|]|$)', re.IGNORECASE | re.M)
 _LABELS = re.compile(r'"labels"+\s*:\s*\[')
 # A cell that was cut short must not pass for work that found nothing.
 _REGIONS = re.compile(r'\[\s*\{(\s*"(start|end)"\s*:|.*"labels")', re.DOTALL)
 
 
 def is_sheet(source: Source) -> bool:
-    return source.suffix in (".csv", *TABBED) and "annotation_id" in source.head.partition("\n")[0]
+    return source.suffix in (".csv", *TABBED) and bool(_HEADING.search(source.head))
 
 
 def has_regions(source: Source) -> bool:
@@ -25,14 +28,22 @@ def has_regions(source: Source) -> bool:
 
 
 def objects(source: Source) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
-    with sheets(source, lambda top: (len(top[0].cells) if top else 0,)) as (sheet,):
-        rows = sheet.rows()
-        names = next(rows).cells
-        for row in rows:
+    with sheets(source, lambda top: (max(map(len, map(_names, top)), default=0),)) as (sheet,):
+        names: list[str] = []
+        for row in sheet.rows():
             try:
-                yield row.line, _object(names, row)
+                if names:
+                    yield row.line, _object(names, row)
+                elif not (names := _names(row)):
+                    raise InputError(row.fault or "Passed over this line, above the heading.")
             except InputError as error:
                 yield row.line, error
+
+
+def _names(row: Row) -> list[str]:
+    """Those of the columns, if the row is the heading."""
+    names = [key if (key := key_of(cell)) in OWN_KEYS else cell.strip() for cell in row.cells]
+    return names if "annotation_id" in names else []
 
 
 def _object(names: list[str], row: Row) -> dict[str, Any]:

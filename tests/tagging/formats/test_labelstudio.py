@@ -142,6 +142,15 @@ def test_a_spreadsheet_is_known_however_late_its_first_region_comes(tmp_path):
     assert last.annotations == [Work("1", [Span(0, 4, "LOC")])]
 
 
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Work of June\n\n"])
+def test_a_spreadsheet_whose_heading_was_edited_still_gives_its_spans(tmp_path, above):
+    path = sheet_of(tmp_path, row(1))
+    heading, rest = path.read_text().split("\n", 1)
+    (entry,), passed = read_all(saved(path, f"{above}{heading.replace('_', ' ').title()}\n{rest}"))
+    assert (entry.record.id, entry.record.annotations) == ("1", [Work("1", [Span(0, 4, "LOC")])])
+    assert [(each.line, "above" in each.reason) for each in passed] == [(1, True)] * bool(above)
+
+
 def test_a_spreadsheet_without_regions_is_work_only_if_the_format_is_named(tmp_path):
     path = sheet_of(tmp_path, row(1, label="", annotation_id=5))
     assert records_in(path)[0].annotations == []
