@@ -1,19 +1,15 @@
 """What every response gets."""
 
-import secrets
+import gzip
 from collections.abc import Callable
-from gzip import GzipFile
-from io import BytesIO
-from typing import cast
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
-from django.utils.cache import patch_vary_headers
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
+from django.utils import text
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 CONTENT_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-LARGE = 10_000  # bytes, past which Django's level of gzip is a fair share of a page's time
 
 
 def response_policy(respond: Handler) -> Handler:
@@ -36,20 +32,13 @@ class Compression(GZipMiddleware):
     ) -> HttpResponseBase:
         if response.get("Content-Disposition", "").startswith("attachment"):
             return response
-        is_welcome = re_accepts_gzip.search(request.headers.get("Accept-Encoding", ""))
-        is_kept = "immutable" in response.get("Cache-Control", "")  # so worth packing well
-        is_large = isinstance(response, HttpResponse) and len(response.content) > LARGE
-        if is_welcome and is_large and not is_kept:
-            return self._pack_quickly(cast(HttpResponse, response))
         return super().process_response(request, response)
 
-    def _pack_quickly(self, response: HttpResponse) -> HttpResponse:
-        packed = BytesIO()
-        padding = "a" * secrets.randbelow(self.max_random_bytes)  # against BREACH, as Django pads
-        with GzipFile(padding, "wb", compresslevel=1, fileobj=packed, mtime=0) as packing:
-            packing.write(response.content)
-        response.content = packed.getvalue()
-        response["Content-Length"] = len(response.content)
-        response["Content-Encoding"] = "gzip"
-        patch_vary_headers(response, ["Accept-Encoding"])
-        return response
+
+def _gzip_quickly(content: bytes, compresslevel: int, mtime: int) -> bytes:
+    return gzip.compress(content, 1, mtime=mtime)
+
+
+# Django has no setting for the level. Its own takes five times as long, for a tenth fewer bytes,
+# which is a fair share of the time that a long document takes to open.
+text.gzip_compress = _gzip_quickly  # type: ignore[attr-defined]

@@ -5,7 +5,6 @@ import json
 import re
 
 from annotation.models import Annotation, Role
-from annotation.site.middleware import LARGE
 from annotation.views.pages import layer_url
 from tests.building import add, annotate, make_layer, member
 
@@ -44,13 +43,13 @@ def test_only_ones_own_work_on_this_layer_comes_with_the_page(layer, client):
     assert given(other_layer, member(other_layer, "a1")) is None
 
 
-def test_a_long_document_is_gzipped_only_for_those_who_ask(layer, client):
+def test_a_long_document_is_gzipped_quickly_and_only_for_those_who_ask(layer, client):
     text = "Ada met Bo. " * 6000
     add(layer, text)
     client.force_login(author := member(layer, "a1"))
     url = f"{layer_url('annotate', layer)}?annotation={annotate(layer, author).id}"
     plain, packed = client.get(url), client.get(url, headers={"Accept-Encoding": "gzip"})
-    assert len(plain.content) > LARGE
+    assert packed.content[8] == 4  # in the header: at the fastest level
     assert (packed["Content-Encoding"], int(packed["Content-Length"])) == (
         "gzip",
         len(packed.content),
