@@ -52,6 +52,24 @@ def test_jobs_and_releases_are_announced_once_signed_and_without_text(layer, adm
     assert "Ann" not in json.dumps([imported, released])
 
 
+def test_previews_and_dry_runs_are_not_announced(layer, admin, receiver):
+    add(layer, "in Oslo")
+    admin.post(HOOKS, {"url": receiver.url})
+    for call, body in [
+        ("exports/check", {}),
+        ("bulk-changes?preview=true", {"do": "recheck"}),
+        ("imports", {"text": "in Lima", "dry_run": True}),
+        ("text/versions", {"tokenizer": "whitespace", "dry_run": True}),
+        ("text/versions", {"tokenizer": "whitespace"}),
+        ("exports", {}),
+    ]:
+        assert admin.post(f"/api/v1/projects/notes/{call}", body).status_code == 202
+    run_jobs()
+    webhooks.announce()
+    told = [json.loads(content)["data"]["job"]["title"] for _, _, content in receiver.got]
+    assert told == ["Retokenizing", "Export"]
+
+
 def test_a_message_is_sent_again_later_and_follows_no_redirect(layer, admin, receiver):
     made = admin.post(HOOKS, {"url": receiver.url}).json()
     add(layer, "one")

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.domain.actions import log
-from annotation.domain.exporting import releases
+from annotation.domain.browsing import bulk_changes, concordance
+from annotation.domain.exporting import exports, releases
 from annotation.models import Delivery, Job, Project, User, Webhook
 from tagging.errors import InputError
 
@@ -31,6 +32,13 @@ PATIENCE_SECONDS = 10
 WAITS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60, 240, 720)]  # between attempts
 KEPT = timedelta(days=7)
 _SECRET_PREFIX = "whsec_"
+# Jobs that only answer a question. Pages start them as people try options out.
+_LOOKING = (exports.check_export, bulk_changes.look, concordance.count_readings)
+_PREVIEWS = (
+    Q(kind__in=[kind.name for kind in _LOOKING])
+    | Q(params__dry_run=True)
+    | Q(params__options__dry_run=True)
+)
 
 
 @transaction.atomic
@@ -73,8 +81,14 @@ def announce() -> None:
     now = timezone.now()
     for webhook in Webhook.objects.select_related("project"):
         told = webhook.deliveries.filter(job=OuterRef("id"), finished=OuterRef("finished"))
+        # A subquery, since negating a test of a key would drop the jobs that lack the key.
+        is_preview = Exists(Job.objects.filter(_PREVIEWS, id=OuterRef("id")))
         ended = webhook.project.jobs.filter(
-            ~Exists(told), finished__gt=max(webhook.created, now - KEPT), routine=False, parent=None
+            ~Exists(told),
+            ~is_preview,
+            finished__gt=max(webhook.created, now - KEPT),
+            routine=False,
+            parent=None,
         )
         new = [
             Delivery(webhook=webhook, job=job, finished=finished, message=_message(job), due=now)
