@@ -1,5 +1,6 @@
 """Addresses, data for a page's script, and the ways that figures are written."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -36,6 +37,12 @@ def embed(data: object, element_id: str) -> str:
     json = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     script = '<script id="{}" type="application/json">{}</script>'
     return format_html(script, element_id, mark_safe(json))
+
+
+@register.filter
+def entries(mapping: Mapping[str, Any] | None) -> Iterable[tuple[str, Any]]:
+    """Where people choose the keys. A template's `.items` would find a key of that name first."""
+    return (mapping or {}).items()
 
 
 @register.filter

@@ -31,9 +31,10 @@ TAGGED = {
 def layer_with_values():
     layer = make_layer(names=("DATE", "SYMPTOM", "AMOUNT"))
     negated = {"name": "negated", "kind": "choice", "choices": ["no", "yes"], "default": "no"}
+    inherited = {"name": "constructor", "kind": "text"}  # as every JavaScript object has one
     layer.labels.filter(name="DATE").update(value_kind="date", description="Leave out “on”.")
     layer.labels.filter(name="AMOUNT").update(value_kind="number")
-    layer.labels.filter(name="SYMPTOM").update(attributes=[negated])
+    layer.labels.filter(name="SYMPTOM").update(attributes=[negated, inherited])
     return layer
 
 
@@ -71,7 +72,8 @@ def test_attributes_unsure_comments_and_flags_are_saved(page_as):
     desk.mark(3, 8, "2")
     negated = desk.page.get_by_label("negated")
     expect(negated).to_have_value("no")
-    desk.press("v", "y", "Tab")
+    desk.press("v", "y", "Tab", "Tab")
+    expect(desk.page.get_by_label("constructor")).to_have_value("")
     desk.page.keyboard.type("See “no”")
     desk.mark(12, 22, "u")  # the comment is kept though it was never confirmed
     desk.mark(24, 31, "3")

@@ -48,6 +48,11 @@ def test_every_link_opens_and_nobodys_text_becomes_markup(layer, judge):
             assert 'class="example"' in answer.text, link
 
 
+def test_an_attribute_may_have_the_name_of_a_method(layer, judge):
+    add(layer, marked("Oslo", **{n: [span(0, 4, attributes={"items": n})] for n in "ab"}))
+    assert "items: b" in judge.get(HOME + "quality/disagreements/").text
+
+
 def test_many_labels_and_annotators_are_paged(layer, judge):
     disagree(layer, range(40))
     pages = [judge.get(HOME + tab).text for tab in TABS]

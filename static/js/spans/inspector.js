@@ -158,7 +158,8 @@ export class Inspector {
       this.editor.edit({
         attributes: { ...this.editor.current.attributes, [attribute.name]: value },
       });
-    const value = span.attributes?.[attribute.name] ?? attribute.default;
+    const given = new Map(Object.entries(span.attributes ?? {})); // a name may be "constructor"
+    const value = given.get(attribute.name) ?? attribute.default;
     return this.#row(
       attribute.name,
       null,
