@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import msgspec
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -129,7 +128,7 @@ class ConflictDecision(APIView):
 
         With the `signature` that it was listed with, 409 if its readings have changed since.
         """
-        conflict = _conflict(request, id)
+        conflict = access.conflict(request.user, id)
         answer = body(request, Answer).about(conflict)
         step = decisions.decide(conflict=conflict, by=request.user, **answer)
         return Response(Decided(id, step.id, step.left_out) if step else Decided(id))
@@ -139,7 +138,7 @@ class Later(APIView):
     @described("postpone_conflict", status=204)
     def post(self, request: Call, id: int) -> Response:
         """Leave a conflict for later: it is dealt after all the others."""
-        leases.postpone(_conflict(request, id))
+        leases.postpone(access.conflict(request.user, id))
         return Response(status=204)
 
 
@@ -147,7 +146,7 @@ class Alike(APIView):
     @described("list_alike_conflicts", returns=AlikeConflicts)
     def get(self, request: Call, id: int) -> Response:
         """Other open conflicts with the same phrase and readings: the first 200."""
-        same = hands.alike(_conflict(request, id), request.user)
+        same = hands.alike(access.conflict(request.user, id), request.user)
         return Response(in_context(same))
 
 
@@ -178,13 +177,6 @@ def in_context(same: QuerySet[Conflict] | QuerySet[Suspicion]) -> AlikeConflicts
         for first, last in [with_context(text, start, end, AROUND)]
     ]
     return AlikeConflicts(same.count(), shown)
-
-
-def _conflict(request: Call, pk: int) -> Conflict:
-    rows = Conflict.objects.select_related("task__document", "task__layer")
-    conflict = get_object_or_404(rows, id=pk)
-    access.require(request.user, conflict.task.layer.project_id, Role.ADJUDICATOR)
-    return conflict
 
 
 def _views(layer: Layer, rows: Sequence[Conflict]) -> list[ConflictView]:

@@ -36,8 +36,7 @@ class Download(APIView):
     @described("download_export", returns=bytes)
     def get(self, request: Call, id: int) -> FileResponse:
         """The file of a finished export."""
-        job = access.job(request.user, id)
-        access.require(request.user, job.project_id or 0, Role.ADMIN)
+        job = access.job(request.user, id, Role.ADMIN)
         if (file := exports.file_of(job)) is None:
             raise Http404
         log("export:downloaded", by=request.user, project=job.project, job=job.id)

@@ -115,10 +115,9 @@ class UndoImport(APIView):
 
 
 def _import(request: Call, pk: int) -> Job:
-    job = access.job(request.user, pk)
+    job = access.job(request.user, pk, Role.ADMIN)
     if job.kind != imports.import_files.name:
         raise Http404
-    access.require(request.user, job.project_id or 0, Role.ADMIN)
     return job
 
 

@@ -15,7 +15,7 @@ from annotation.domain.background import jobs, retrying
 from annotation.domain.identity import access
 from annotation.domain.operating import audit
 from annotation.fields import query
-from annotation.models import Job
+from annotation.models import Job, Role
 
 
 class JobView(msgspec.Struct):
@@ -94,7 +94,7 @@ class RetryJob(APIView):
     @described("retry_job", returns=JobView, status=202)
     def post(self, request: Call, id: int) -> Response:
         """Run a job again that failed or was cancelled."""
-        job = access.job(request.user, id)
+        job = access.job(request.user, id, Role.ADMIN)
         retrying.retry(job=job, by=request.user)
         return accepted(job)
 

@@ -94,9 +94,13 @@ def layer_home(request: PageRequest, layer: Layer) -> HttpResponse:
 
 
 def _row(layer: Layer, user: User, role: Role) -> dict[str, object]:
+    """Annotators get no count: whether it rose would give away a hidden check, or a partner."""
+    step = next_step(layer, user, role)
+    if role == Role.ANNOTATOR:
+        return {"step": step}
     counts = batches.counts(layer).values()
     return {
-        "step": next_step(layer, user, role),
+        "step": step,
         "done": sum(each[Task.State.DONE] for each in counts),
         "total": sum(sum(each.values()) for each in counts),
     }

@@ -10,7 +10,7 @@ from annotation.domain.background import jobs, retrying
 from annotation.domain.identity import access
 from annotation.domain.operating import audit, erasing
 from annotation.fields import query
-from annotation.models import Job
+from annotation.models import Job, Role
 from annotation.views.navigation import MenuItem
 from annotation.views.pages import UserRequest, is_fragment, paged
 
@@ -34,14 +34,15 @@ def every_job(request: UserRequest) -> HttpResponse:
 def one_job(request: UserRequest, id: int) -> HttpResponse:
     job = access.job(request.user, id)
     erases = job.kind in (erasing.erase_document.name, erasing.delete_project.name)
-    context = {"job": job, "erases": erases, "can_retry": retrying.is_offered(job)}
+    is_admin = access.role_in(request.user, job.project_id or 0) == Role.ADMIN
+    context = {"job": job, "erases": erases, "can_retry": is_admin and retrying.is_offered(job)}
     return render(request, "jobs/job.html", context)
 
 
 @login_required
 @require_POST
 def retry(request: UserRequest, id: int) -> HttpResponse:
-    retrying.retry(job=access.job(request.user, id), by=request.user)
+    retrying.retry(job=access.job(request.user, id, Role.ADMIN), by=request.user)
     return redirect("job", id)
 
 

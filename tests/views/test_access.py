@@ -8,9 +8,11 @@ import pytest
 from django.db import transaction
 from django.test import Client
 
-from annotation.models import Annotation
-from tests.building import api_for
-from tests.quality import span
+from annotation.domain.annotating import annotations
+from annotation.domain.identity import people
+from annotation.models import Annotation, Role
+from tests.building import add, annotate, api_for, make_layer, member
+from tests.quality import OSLO, marked, span
 from tests.routes import METHODS, filled, routes
 from tests.scene import API, HIDDEN, MARKUP, make_scene
 
@@ -185,6 +187,26 @@ def test_working_through_tasks_and_hidden_checks_shows_nothing_of_others_or_of_g
     assert re.findall(f".{{80}}{HIDDEN}", said) == []
     for other in Annotation.objects.exclude(annotator=me):
         assert api.get(f"/api/v1/annotations/{other.id}").status_code == 404
+
+
+@pytest.mark.parametrize("role_elsewhere", [Role.ANNOTATOR, Role.ADMIN])
+def test_nothing_tells_an_annotator_whether_their_partner_agrees(layer, client, role_elsewhere):
+    add(layer, marked("Oslo", partner=[span(0, 4)]))
+    client.force_login(me := member(layer, "me"))
+    people.set_role(project=make_layer("elsewhere").project, user=me, role=role_elsewhere)
+    work = annotate(layer, me)
+    conflict = f"/api/v1/conflicts/{layer.conflicts.get().id}"
+    own = [f"{API}/my-feedback", "/", "/p/notes/entities/feedback/"]
+
+    def seen():
+        answers = [client.put(f"{conflict}/decision"), client.post(f"{conflict}/later")]
+        answers += map(client.get, [f"{conflict}/alike", *own])
+        return [(each.status_code, re.sub(r"\w{64}", "", each.text)) for each in answers]
+
+    disputed = seen()
+    annotations.save(annotation=work, revision=1, spans=[OSLO])
+    assert layer.tasks.get().state == "done"
+    assert seen() == disputed
 
 
 def test_only_the_installations_admins_name_a_file_for_the_server_to_load(scene, tmp_path):

@@ -58,6 +58,14 @@ def test_a_job_is_cancelled_and_retried_from_the_page(layer, lead):
     assert "Done" in client.get(f"/jobs/{job.id}/").text
 
 
+def test_someone_who_is_no_longer_an_admin_cannot_run_their_job_again(layer, lead):
+    jobs.cancel(job := an_export(layer, lead))
+    lead.memberships.update(role=Role.ADJUDICATOR)
+    assert "Retry" not in signed_in(lead).get(f"/jobs/{job.id}/").text
+    assert signed_in(lead).post(f"/jobs/{job.id}/retry").status_code == 403
+    assert api_for(lead).post(f"/api/v1/jobs/{job.id}/retry").status_code == 403
+
+
 def test_a_commands_job_cannot_be_retried(layer, lead):
     jobs.cancel(job := an_export(layer, None))
     assert api_for(lead).post(f"/api/v1/jobs/{job.id}/retry").status_code == 409

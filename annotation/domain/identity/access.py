@@ -7,7 +7,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.domain.setup import layers, projects
-from annotation.models import Job, Layer, Membership, Project, Role, User, prepared
+from annotation.models import Conflict, Job, Layer, Membership, Project, Role, User, prepared
 
 Visitor = User | AnonymousUser
 
@@ -60,13 +60,28 @@ def layer(visitor: Visitor, slug: str, name: str | None, role: Role) -> Layer:
     return layers.find(project(visitor, slug, role), name)
 
 
-def job(visitor: Visitor, pk: int) -> Job:
-    """A job is for its project's admins, and for an adjudicator who started it."""
+def conflict(visitor: Visitor, pk: int) -> Conflict:
+    """The refusal does not depend on whether there is one.
+
+    Or else an annotator could try ids, and revise their work until its conflicts had gone.
+    """
+    found = Conflict.objects.select_related("task__document", "task__layer").filter(id=pk).first()
+    role = found and role_in(visitor, found.task.layer.project_id)
+    if found and role and role >= Role.ADJUDICATOR:
+        return found
+    user = person(visitor)
+    if not user.is_admin and {each.role for each in user.memberships.all()} == {Role.ANNOTATOR}:
+        raise PermissionDenied("This is for a project's adjudicators.")
+    raise Http404
+
+
+def job(visitor: Visitor, pk: int, starter: Role = Role.ADJUDICATOR) -> Job:
+    """A job is for its project's admins, and for whoever started it, from the role `starter` up."""
     found = get_object_or_404(Job, id=pk)
     if found.project_id is None:
         if not person(visitor).is_admin:
             raise Http404
         return found
     own = found.by_id == person(visitor).id
-    require(visitor, found.project_id, Role.ADJUDICATOR if own else Role.ADMIN)
+    require(visitor, found.project_id, starter if own else Role.ADMIN)
     return found
