@@ -46,7 +46,7 @@ def stage(request: PageRequest, layer: Layer, id: int) -> HttpResponse:
     if job.layer_id != layer.id or job.kind not in (bulk_changes.look.name, bulk_changes.make.name):
         raise Http404
     change, made = bulk_changes.change_of(job), job.kind == bulk_changes.make.name
-    step = bulk_changes.step_of(job) if made else None
+    step = steps.of_job(job) if made else None
     if request.method == "POST":
         if step and not job.active:
             bulk_changes.carry_out(steps.undo_job(step=step, by=request.user))

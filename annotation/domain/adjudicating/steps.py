@@ -51,21 +51,29 @@ def make(
     layer: Layer,
     changes: Mapping[int, Sequence[Change]],
     by: User | None,
-    verb: str = "gold:changed",
     reason: str = "",
     in_bulk: bool = False,
-    progress: jobs.Progress | None = None,
-    **data: Any,
 ) -> Step:
     """Make each task's changes. `in_bulk` says that nobody looked at them one by one.
 
     A change that breaks the layer's rules, or whose old spans have gone, is left out and counted.
-    `data` goes into the log.
     """
-    action = log(verb, by=by, layer=layer, **data)
+    action = log("gold:changed", by=by, layer=layer)
     step = Step(action.id)
-    extend(step, layer, action, changes, reason=reason, in_bulk=in_bulk, progress=progress)
+    extend(step, layer, action, changes, reason=reason, in_bulk=in_bulk)
     return step
+
+
+def of_job(job: Job) -> Action | None:
+    """The step that holds a job's changes to gold, even if the job was cut off halfway."""
+    later = Action.objects.filter(layer=job.layer, task=None, id__gt=job.params.get("since", 0))
+    return later.filter(data__job=job.id).order_by("id").first()
+
+
+def for_job(job: Job, verb: str, **data: Any) -> tuple[Step, Action]:
+    """A job that is run again goes on with the same step, so that one undo takes all of it back."""
+    action = of_job(job) or log(verb, by=job.by, layer=job.layer, job=job.id, **data)
+    return Step(action.id, made=action.decisions.filter(undone=False).count()), action
 
 
 def extend(

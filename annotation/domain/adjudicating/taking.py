@@ -6,6 +6,7 @@ from collections import defaultdict
 import msgspec
 from django.db.models import QuerySet
 
+from annotation.domain import actions
 from annotation.domain.adjudicating import conflicts, hands, leases, proposals, steps
 from annotation.domain.adjudicating.cards import Card
 from annotation.domain.background import jobs
@@ -49,7 +50,8 @@ def preview(layer: Layer, user: User, above: float) -> TakingPreview:
 def new_job(*, layer: Layer, by: User, above: float, count: int | None = None) -> Job:
     """`count` is the preview's. If the proposals have moved far from it, none is taken."""
     _check(above)
-    return take.new(layer=layer, by=by, params={"above": above, "count": count})
+    params = {"above": above, "count": count, "since": actions.last_change(layer)}
+    return take.new(layer=layer, by=by, params=params)
 
 
 @jobs.job("Taking proposals")
@@ -62,21 +64,20 @@ def take(job: Job, progress: jobs.Progress) -> steps.Step:
     ):
         change = Change(conflicts.spans_of(row, labels), labels.unpack(row.proposal), row)
         changes[row.task_id].append(change)
-    count, previewed = sum(map(len, changes.values())), job.params["count"]
+    begun = steps.of_job(job)
+    taken = begun.decisions.filter(undone=False).count() if begun else 0
+    count, previewed = taken + sum(map(len, changes.values())), job.params["count"]
     if previewed is not None and abs(count - previewed) > DRIFT * previewed:
+        so_far = (
+            f"Only {taken:,} had been taken when this was cut off" if taken else "Nothing was taken"
+        )
         raise InputError(
-            f"Nothing was taken: the preview had {previewed:,} proposals, and now {count:,} reach "
+            f"{so_far}: the preview had {previewed:,} proposals, and now {count:,} reach "
             "that confidence. Preview them again."
         )
-    return steps.make(
-        layer=layer,
-        changes=changes,
-        by=job.by,
-        verb=TAKEN,
-        in_bulk=True,
-        progress=progress,
-        above=above,
-    )
+    step, action = steps.for_job(job, TAKEN, above=above)
+    steps.extend(step, layer, action, changes, in_bulk=True, progress=progress)
+    return step
 
 
 def _sure(layer: Layer, user: User | None, above: float) -> QuerySet[Conflict]:

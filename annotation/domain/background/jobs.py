@@ -1,8 +1,9 @@
 """Background jobs: declaring, starting and running them.
 
 A job is a function of its row and a progress callback, which returns plain data or a Struct. It
-must be idempotent, because the job of a worker that dies is run again. Its row names the
-function by its module, so moving or renaming a job needs a migration of `Job.kind`.
+must be idempotent, because the job of a worker that dies is run again: `note` and `conclude`
+help with that. Its row names the function by its module, so moving or renaming a job needs a
+migration of `Job.kind`.
 """
 
 import logging
@@ -11,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -37,6 +38,7 @@ Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job s
 Watcher = Callable[[float], object]
 Result = dict[str, Any]
 Function = Callable[[Job, Progress], Result | msgspec.Struct]
+R = TypeVar("R", bound=Result | msgspec.Struct)
 
 
 class Cancelled(Exception):
@@ -91,6 +93,19 @@ def layer_of(job: Job) -> Layer:
 def project_of(job: Job) -> Project:
     assert job.project is not None
     return job.project
+
+
+def note(job: Job, **params: Any) -> None:
+    """Add to a job's parameters, in the transaction that did something, for its next run."""
+    job.params |= params
+    job.save(update_fields=["params"])
+
+
+def conclude(job: Job, result: R) -> R:
+    """Mark a job as done, in the transaction that ends its work, so that it never runs again."""
+    if not _row_of(job).update(**_done(result), finished=timezone.now()):
+        raise Cancelled
+    return result
 
 
 def start(job: Job) -> Job:
@@ -179,10 +194,7 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
     ending: dict[str, Any] = {"state": Job.State.CANCELLED}
     try:
         kind: Kind = import_string(f"annotation.domain.{job.kind}")
-        result = kind.function(job, pulse.progress)
-        if isinstance(result, msgspec.Struct):
-            result = msgspec.to_builtins(result)
-        ending = {"state": Job.State.DONE, "result": result, "progress": 1, "error": ""}
+        ending = _done(kind.function(job, pulse.progress))
     except Cancelled:
         pass
     except InputError as error:
@@ -195,6 +207,16 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
         pulse.row.update(**{"finished": timezone.now(), **ending})
         with suppress(Job.DoesNotExist):  # it was a part, or went with its project
             job.refresh_from_db()
+
+
+def _row_of(job: Job) -> QuerySet[Job]:
+    """Once the job has ended, is cancelled or is given to another worker, this matches no row."""
+    return Job.objects.filter(id=job.id, state=Job.State.RUNNING, started=job.started)
+
+
+def _done(result: Result | msgspec.Struct) -> dict[str, Any]:
+    plain = msgspec.to_builtins(result) if isinstance(result, msgspec.Struct) else result
+    return {"state": Job.State.DONE, "result": plain, "progress": 1, "error": ""}
 
 
 def _after(error: Exception, job: Job) -> dict[str, Any]:
@@ -216,8 +238,7 @@ class _Pulse(threading.Thread):
 
     def __init__(self, job: Job, on_progress: Watcher | None) -> None:
         super().__init__(daemon=True)
-        # Once the job is cancelled or given to another worker, this matches no row.
-        self.row = Job.objects.filter(id=job.id, state=Job.State.RUNNING, started=job.started)
+        self.row = _row_of(job)
         self.stopped = threading.Event()
         self._on_progress = on_progress
         self._fraction = 0.0

@@ -17,7 +17,7 @@ from annotation.domain.browsing.edits import Edit, Editor
 from annotation.domain.browsing.filters import Words, tasks_for
 from annotation.domain.identity import access
 from annotation.domain.walking import in_chunks
-from annotation.models import Action, Batch, GoldSpan, Job, Layer, Role, Task, User
+from annotation.models import Batch, GoldSpan, Job, Layer, Role, Task, User
 from tagging.errors import InputError
 from tagging.spans import Span, hull
 
@@ -93,12 +93,6 @@ def change_of(job: Job) -> BulkChange:
     return msgspec.convert(job.params["change"], BulkChange)
 
 
-def step_of(job: Job) -> Action | None:
-    """The step that holds a job's changes to gold, even if the job was cancelled halfway."""
-    later = Action.objects.filter(layer=job.layer, id__gt=job.params["since"])
-    return later.filter(verb=VERB, data__job=job.id).order_by("id").first()
-
-
 @jobs.job("Working out what would change")
 def look(job: Job, progress: jobs.Progress) -> BulkPreview:
     layer, change, preview = jobs.layer_of(job), change_of(job), BulkPreview()
@@ -135,15 +129,16 @@ def make(job: Job, progress: jobs.Progress) -> jobs.Result:
 def _edit(
     job: Job, layer: Layer, change: BulkChange, editor: Editor, progress: jobs.Progress
 ) -> jobs.Result:
-    action = actions.log(VERB, by=job.by, layer=layer, job=job.id, do=change.do)
-    step = steps.Step(action.id)
+    step, action = steps.for_job(job, VERB, do=change.do)
+    # What an earlier run has trimmed must not be trimmed again.
+    done = set(action.decisions.filter(undone=False).values_list("task_id", flat=True))
     found = ((text.task, edits) for text, edits in _edits(layer, change, editor, progress) if edits)
     for part in in_chunks(found, steps.TASKS_PER_WRITE):
         step.left_out += sum(bool(edit.problem) for _, edits in part for edit in edits)
         changes = {
             pk: possible
             for pk, edits in part
-            if (possible := [edit.change for edit in edits if not edit.problem])
+            if pk not in done and (possible := [edit.change for edit in edits if not edit.problem])
         }
         steps.extend(step, layer, action, changes, reason=change.reason, in_bulk=True)
     return {"step": step.id, "changes": step.made, "left_out": step.left_out}

@@ -79,9 +79,6 @@ def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None 
 @jobs.job("Release")
 def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer, name = jobs.layer_of(job), job.params["name"]
-    if layer.project.actions.filter(task=None, data__name=name, data__job=job.id).exists():
-        made = find(layer, name)  # by a run whose worker died just afterwards
-        return {"id": made.id, **manifest_of(made)}
     options = msgspec.convert(job.params["options"], ExportOptions)
     selection = Selection(layer, options, for_release=True)
     release = Release(layer=layer, name=name, by=job.by, created=timezone.now())
@@ -99,10 +96,11 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
             with transaction.atomic():
                 release.save()
                 log("release:made", by=job.by, project=layer.project, name=release.name, job=job.id)
+                result = jobs.conclude(job, {"id": release.id, **manifest})
                 folder.rename(folder_of(release))
         except IntegrityError:
             raise _taken(release.name) from None
-    return {"id": release.id, **manifest}
+    return result
 
 
 def check_same(release: Release, options: ExportOptions, given: Collection[str]) -> None:

@@ -49,6 +49,13 @@ def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
         if member.split != assigned[member.key]:
             moving[assigned[member.key]].append(pk)
     progress(0.7)
+    counts = Counter(assigned.values())
+    was_split = (members[pk].split not in ("", HELD) for ids in moving.values() for pk in ids)
+    result = {
+        "documents": len(members),
+        "splits": {split: counts[split] for split in (TRAIN, DEV, TEST)},
+        "moved": sum(was_split),
+    }
     with transaction.atomic():
         projects.lock(project)
         if project.documents.count() != len(members):
@@ -60,13 +67,7 @@ def split_project(job: Job, progress: jobs.Progress) -> jobs.Result:
         Splitting.objects.create(project=project, options=job.params, by=job.by, **_columns(edges))
         for layer in project.layers.all():
             log("documents:split", by=job.by, layer=layer, **job.params)
-    counts = Counter(assigned.values())
-    was_split = (members[pk].split not in ("", HELD) for ids in moving.values() for pk in ids)
-    return {
-        "documents": len(members),
-        "splits": {split: counts[split] for split in (TRAIN, DEV, TEST)},
-        "moved": sum(was_split),
-    }
+        return jobs.conclude(job, result)
 
 
 def counts(project: Project) -> dict[str, int]:

@@ -41,10 +41,11 @@ def import_files(job: Job, progress: jobs.Progress) -> Report:
     run = Run(job)
     paths = [Path(path) for path in job.params["paths"]]
     report = run.take(formats.read(paths, run.options.reading(job.project), progress))
-    if not (report.dry_run or report.rejected):  # else it is kept a while, for another try
-        uploads.discard(paths)
     if report.documents > statistics.FEW_ROWS:
         statistics.vacuum(Task)
+    jobs.conclude(job, report)  # since another run would need the files
+    if not (report.dry_run or report.rejected):  # else they are kept a while, for another try
+        uploads.discard(paths)
     return report
 
 

@@ -49,18 +49,21 @@ class Report(msgspec.Struct):
 class Run:
     """One attempt at an import job.
 
-    It adds to the job's `params` the `layers` and `labels` that it has made, and how far it has
-    `got`. Unlike a result, these are there however the job ends.
+    It adds to the job's `params` the `layers` and `labels` that it has made, and the counts that
+    it has `got` in so many `batches`. Unlike a result, these are there however the job ends. The
+    next attempt counts on from them, and reads those batches again only for their remarks.
     """
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self.options = msgspec.convert(job.params["options"], ImportOptions)
         slug = projects.slug_of(job.params["project"])
-        self.report = Report(project=slug, dry_run=self.options.dry_run)
+        self._batch, self._counted_batches = 0, job.params.get("batches", 0)
+        counts = ("documents", "spans", "skipped") if self._counted_batches else ()
+        carried = {name: job.params["got"][name] for name in counts}
+        self.report = Report(project=slug, dry_run=self.options.dry_run, **carried)
         self.layer: Layer | None = None  # the last one that took anything
         self._own_layers = _layers_of_unfinished_imports(job)
-        self._first_attempt = bool(job.id) and "got" not in job.params
         self._placer = splits.Placer()
         self._counted: set[str | None] = set()  # ids that no document's `source` shows as counted
         self._kept: Counter[str] = Counter()
@@ -68,6 +71,7 @@ class Run:
 
     def take(self, items: Iterable[Entry | Rejection]) -> Report:
         for batch in self._batches(items):
+            self._batch += 1
             with transaction.atomic():
                 self._take_batch(batch)
                 transaction.set_rollback(self.options.dry_run)
@@ -175,22 +179,27 @@ class Run:
 
     def _count(self, entry: Entry, admitted: Admitted | None, known: Known | None) -> None:
         report, record = self.report, entry.record
-        notes = [*entry.notes, *admitted.notes] if admitted else []
+        again = not admitted and self._batch <= self._counted_batches
+        ours = known is not None and known.source_id == self.job.id
+        notes = [*entry.notes, *admitted.notes] if admitted else [*entry.notes] if again else []
         for name in ("group", "time", "split") if known else ():
             if getattr(record, name) and getattr(record, name) != getattr(known, name):
                 notes.append(f"“{record.id}” is known, and keeps the {name} that it has.")
-        if not admitted and known and known.source_id == self.job.id and self._first_attempt:
+        if ours and self.job.id and not (admitted or again):
             notes.append(f"Skipped “{record.id}”: an earlier record of this import is the same.")
         if notes:
             report.adjusted += [
                 Rejection(entry.file, entry.line, note, record.id) for note in notes
             ]
+        if again:
+            report.held += bool(ours and known and known.split == HELD)
+            self._kept.update(entry.kept)
         if admitted is None:
-            report.skipped += 1
+            report.skipped += not again
             return
         if known is None and not self.options.dry_run:
             report.documents += 1
-        elif record.id not in self._counted and not (known and known.source_id == self.job.id):
+        elif record.id not in self._counted and not ours:
             self._counted.add(record.id)
             report.documents += 1
         report.spans += sum(map(len, marked(admitted.record)))
@@ -206,6 +215,8 @@ class Run:
 
     def _note_progress(self) -> None:
         self.job.params["got"] = self.report.counts()
+        if not self.options.dry_run:
+            self.job.params["batches"] = max(self._batch, self._counted_batches)
         if self.job.id:
             self.job.save(update_fields=["project", "params"])
 

@@ -62,9 +62,8 @@ def undo_import(job: Job, progress: jobs.Progress) -> jobs.Result:
             layer.labels.filter(id__in=unused).delete()
             log("import:undone", by=job.by, layer=layer, job=imported.id)
         splits.forget_edges(project)
-        imported.params["undone"] = True
-        imported.save(update_fields=["params"])
-    return {"import": imported.id}
+        jobs.note(imported, undone=True)
+        return jobs.conclude(job, {"import": imported.id})
 
 
 def _check_unused(imported: Job, tasks: QuerySet[Task], *, own: bool) -> None:

@@ -82,8 +82,9 @@ def tighten(job: Job, progress: jobs.Progress) -> jobs.Result:
     _refuse_breaches(layer, rules, worked, progress)
     meanwhile = Q(annotations__updated__gte=began) | Q(decisions__created__gte=began)
     _refuse_breaches(layer, rules, layer.tasks.filter(meanwhile).distinct(), None)
-    _set(layer, job.params, job.by)
-    return {}
+    with transaction.atomic():
+        _set(layer, job.params, job.by)
+        return jobs.conclude(job, {})
 
 
 def _stricter(rules: dict[str, bool]) -> dict[str, bool]:

@@ -39,11 +39,16 @@ def new_job(*, layer: Layer, chosen: TrainingOptions, by: User | None = None) ->
 
 @jobs.job("Training", queue=Job.Queue.TAGGERS)
 def train_tagger(job: Job, progress: jobs.Progress) -> jobs.Result:
-    name, given, fresh = (job.params[key] for key in ("tagger", "settings", "fresh"))
-    version = train_on_all(jobs.layer_of(job), name, progress, given=given, fresh=fresh, by=job.by)
-    versions.use(version=version, by=job.by)
+    layer = jobs.layer_of(job)
+    if version := layer.taggers.filter(name=job.params.get("trained"), kept=True).first():
+        _score_on_dev(version, list(versions.lessons_of(version)))  # an earlier run was cut off
+    else:
+        name, given, fresh = (job.params[key] for key in ("tagger", "settings", "fresh"))
+        version = train_on_all(layer, name, progress, given=given, fresh=fresh, by=job.by, job=job)
     about = {"name": version.name, "tagger": version.tagger, "note": version.note}
-    return {**about, **version.data, "dev": version.scores or None}
+    with transaction.atomic():
+        versions.use(version=version, by=job.by)
+        return jobs.conclude(job, {**about, **version.data, "dev": version.scores or None})
 
 
 def version_for(
@@ -77,9 +82,7 @@ def train_on_all(
     task_ids = (pk for ids in id_chunks(lessons.learnable(layer)) for pk in ids)
     learned = lessons.current(layer, lessons.read(layer, task_ids).values())
     version = train(layer, name, learned, progress, **how)
-    if version.tagger in options.learners():
-        dev = lessons.read(layer, lessons.dev_ids(layer), lessons.HELD_OUT_WORDS)
-        keep_score(version, lessons.without_copies(lessons.current(layer, dev.values()), learned))
+    _score_on_dev(version, learned)
     return version
 
 
@@ -93,8 +96,9 @@ def train(
     fresh: bool = False,
     automatic: bool = False,
     by: User | None = None,
+    job: Job | None = None,
 ) -> TaggerVersion:
-    """A new version, not yet in use. With no name, of the default tagger."""
+    """A new version, not yet in use. With no name, of the default tagger. `job` notes its name."""
     began, kind, note = time.monotonic(), name or options.default_tagger(), ""
     if taggers.TAGGERS[kind].needs_gold and not lessons.spans_in(learned):
         raise InputError(
@@ -125,7 +129,7 @@ def train(
     if strangers := [label for label in tagger.labels if label not in version.labels]:
         note = f"The layer lacks {', '.join(strangers)}, so it suggests none of those."
     version.note = note
-    _store(version, tagger, learned, by)
+    _store(version, tagger, learned, by, job)
     return version
 
 
@@ -139,6 +143,13 @@ def keep_score(
         report = score(zip(held_out, found or versions.predict(version, held_out), strict=True))
         version.scores = {key: report[key] for key in ("documents", "entities", "labels", "tokens")}
         version.save(update_fields=["scores"])
+
+
+def _score_on_dev(version: TaggerVersion, learned: Sequence[Record]) -> None:
+    if version.tagger in options.learners():
+        layer = version.layer
+        dev = lessons.read(layer, lessons.dev_ids(layer), lessons.HELD_OUT_WORDS)
+        keep_score(version, lessons.without_copies(lessons.current(layer, dev.values()), learned))
 
 
 def _label_ids(layer: Layer, tagger: taggers.Tagger, by: User | None) -> dict[str, int]:
@@ -167,7 +178,11 @@ def _described(learned: Sequence[Record]) -> dict[str, Any]:
 
 
 def _store(
-    version: TaggerVersion, tagger: taggers.Tagger, learned: Sequence[Record], by: User | None
+    version: TaggerVersion,
+    tagger: taggers.Tagger,
+    learned: Sequence[Record],
+    by: User | None,
+    job: Job | None,
 ) -> None:
     """The row and its folder appear together, or neither does."""
     layer, tokenization = version.layer, version.layer.project.tokenization
@@ -194,6 +209,8 @@ def _store(
             version.name = f"{version.tagger}-{number}"
             version.save()
             log("tagger:trained", by=by, project=layer.project, name=version.name)
+            if job:
+                jobs.note(job, trained=version.name)
             # One is left if the database was restored from before it, or its commit failed.
             shutil.rmtree(versions.folder_of(version), ignore_errors=True)
             folder.rename(versions.folder_of(version))

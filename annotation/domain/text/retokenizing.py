@@ -110,7 +110,7 @@ def retokenize(job: Job, progress: jobs.Progress) -> Effect:
         for layer in layers:
             unmoved += _examine(layer, after, effect)
     if version and not change.dry_run:
-        _switch(project, version, unmoved, by=job.by)
+        _switch(job, version, unmoved, effect)
     return effect
 
 
@@ -174,13 +174,15 @@ def _examine(layer: Layer, after: Mapping[int, Segments], effect: Effect) -> lis
     return unmoved
 
 
-def _switch(project: Project, version: Tokenization, unmoved: list[int], by: User | None) -> None:
+def _switch(job: Job, version: Tokenization, unmoved: list[int], effect: Effect) -> None:
     """Tagged tasks whose tokens differ keep their version until they are looked at again."""
+    project = jobs.project_of(job)
+    for ids in in_chunks(unmoved, 2000):
+        pinned = Task.objects.filter(id__in=ids, tokenization__isnull=False)
+        pinned.update(tokenization=version)
     with transaction.atomic():
         project.tokenization = version
         project.save(update_fields=["tokenization"])
         for layer in project.layers.all():
-            log("text:retokenized", by=by, layer=layer, version=number_of(project, version))
-    for ids in in_chunks(unmoved, 2000):
-        pinned = Task.objects.filter(id__in=ids, tokenization__isnull=False)
-        pinned.update(tokenization=version)
+            log("text:retokenized", by=job.by, layer=layer, version=effect.version)
+        jobs.conclude(job, effect)

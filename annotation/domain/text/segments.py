@@ -37,6 +37,7 @@ class Source(NamedTuple):
     supplied: str
 
 
+@transaction.atomic
 def new_tokenization(
     project: Project | None,
     normalize: Sequence[str] = (),

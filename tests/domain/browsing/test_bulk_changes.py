@@ -50,7 +50,7 @@ def test_a_title_is_trimmed_as_previewed_and_one_undo_brings_it_back(layer, monk
     job = run(layer, **change)
     assert job.result["changes"] == 2
     assert gold(layer) == [["Ann|PER", "Dr. Pepper|ORG"], ["Bo|PER", "Dr.|PER", "Alexandr.|PER"]]
-    assert steps.undo(step=bulk_changes.step_of(job), by=None).undone == 2
+    assert steps.undo(step=steps.of_job(job), by=None).undone == 2
     assert gold(layer) == before
 
 

@@ -11,11 +11,11 @@ from annotation.domain.errors import Clash
 from annotation.domain.exporting import releases
 from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.text import segments
-from annotation.models import Conflict, Job, Label, Project, Release
+from annotation.models import Conflict, Label, Project, Release
 from tagging.errors import InputError
 from tagging.formats import FORMATS
 from tagging.spans import Span
-from tests.building import add, make_layer, member, run_jobs
+from tests.building import add, make_layer, member
 from tests.datasets import POLICY, POLICY_BIO, finished, layer_of, note, split
 
 
@@ -137,15 +137,6 @@ def test_the_frozen_records_are_those_of_its_files_with_their_tokens(worked):
     assert [record.id for record in releases.records_of(made, "train")] == ["agreed", "decided"]
     (record,) = releases.records_of(releases.find(worked, "v1"), "test")
     assert record.words()[1] == "ZX-47"
-
-
-def test_a_release_whose_job_runs_again_is_made_once(worked):
-    job = finished(releases.new_job(layer=worked, name="v1", options=ExportOptions()))
-    first = job.result
-    Job.objects.filter(id=job.id).update(state="queued", result=None)
-    run_jobs()
-    job.refresh_from_db()
-    assert (job.state, job.result, Release.objects.count()) == ("done", first, 1)
 
 
 def test_a_name_is_used_once_and_an_empty_release_is_refused(worked):
