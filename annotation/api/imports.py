@@ -127,6 +127,7 @@ def _files(request: Call) -> list[tuple[str, uploads.Content]]:
 
 def _asked(request: Call) -> tuple[list[Path], ImportOptions]:
     asked = body(request, ImportRequest)
+    asked = msgspec.structs.replace(asked, layer=asked.layer or request.GET.get("layer") or None)
     files = _files(request) + ([uploads.pasted(asked.text)] if asked.text else [])
     if not (files or asked.upload):
         raise InputError(

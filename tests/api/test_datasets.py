@@ -46,6 +46,11 @@ def test_a_file_goes_in_and_its_spans_come_out(db):
     assert body(api.get(f"/api/v1/jobs/{job['id']}/download")).decode() == POLICY_BIO
 
 
+def test_the_query_may_name_an_imports_layer_as_it_does_elsewhere(api):
+    job = done(api, api.post(f"{NOTES}/imports?layer=places", {"text": "in Oslo"}))
+    assert job["result"]["layers"] == ["places"]
+
+
 def test_an_upload_is_previewed_with_its_columns_and_then_imported(api):
     sheet = file("notes.csv", "Ref;Said;When\n7;in Oslo;03/04/2026\n")
     upload = api.post(f"{NOTES}/uploads", {"file": sheet}, "multipart").json()
