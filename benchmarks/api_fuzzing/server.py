@@ -61,11 +61,12 @@ class Undoing:
     def report(self) -> bool:
         """Whether every call was reached, and no request or job crashed."""
         calls = [(m, name) for _, name, is_call, methods in routes() if is_call for m in methods]
-        missed = [" ".join(call) for call in calls if not self._accepted[call]]
+        calls.sort(key=self._accepted.__getitem__)
+        fewest = ", ".join(f"{' '.join(call)} ({self._accepted[call]})" for call in calls[:10])
         crashes = sum(record.levelno >= logging.ERROR for record in self._logged.buffer)
         print(f"{self._sent:,} requests to {len(calls)} calls: {self._accepted.total():,} accepted")
-        print(f"Crashes: {crashes}. Calls that accepted none: {', '.join(missed) or 'none'}.")
-        return not (missed or crashes)
+        print(f"Crashes: {crashes}. The calls that accepted fewest: {fewest}.")
+        return self._accepted[calls[0]] > 0 and not crashes
 
     def _answer(self, environ, start_response) -> list[bytes]:
         method = environ["REQUEST_METHOD"]
