@@ -122,6 +122,10 @@ def sizes(s: Server) -> Iterator[Trial]:
     text = {"text": "a" * 200_001}
     yield "LONGEST", "200,000", lambda: s.call("PUT", f"{layer}/guidelines", json=text)
     yield "LONGEST_SAMPLE", "10000", lambda: s.call("POST", f"{PROJECT}/text/playground", json=text)
+    change = partial(s.call, "POST", f"{PROJECT}/text/versions")
+    yield "LONGEST_ABBREVIATION", "of 100", lambda: change(json={"abbreviations": ["a" * 101]})
+    many = {"abbreviations": ["a"] * 50_000}
+    yield "ABBREVIATION_CHARACTERS", "50,000", lambda: change(json=many)
 
 
 def patterns(s: Server) -> Iterator[Trial]:

@@ -19,6 +19,9 @@ from tagging.spans import Span
 from tagging.text.segmentation import Segmenter, Segments
 
 MOST_EXAMPLES = 100
+# The abbreviations become one pattern, which nests a level deeper for each letter.
+LONGEST_ABBREVIATION = 100
+ABBREVIATION_CHARACTERS = 50_000
 
 
 class TextChange(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -69,6 +72,7 @@ def number_of(project: Project, tokenization: Tokenization) -> int:
 
 def arguments(project: Project, change: TextChange) -> tuple[list[str], str, dict[str, Any]]:
     """The Segmenter's arguments: those of the present or the named version, with the change."""
+    _check_abbreviations(" ".join(change.abbreviations or ()))
     base = _named(project, change.version) if change.version is not None else project.tokenization
     asked = {"abbreviations": change.abbreviations, "language": change.language}
     settings = base.settings | {name: value for name, value in asked.items() if value is not None}
@@ -121,6 +125,15 @@ def misfits(record: Record, index: TokenIndex) -> Iterator[Span]:
         first, after = index.touching(span.start, span.end)
         if not index.fits(span) or (record.token_tags and after - first > 1):
             yield span
+
+
+def _check_abbreviations(typed: str) -> None:
+    if len(typed) > ABBREVIATION_CHARACTERS:
+        raise InputError(f"Abbreviations can have {ABBREVIATION_CHARACTERS:,} characters in all.")
+    for word in typed.split():
+        if len(word.casefold()) > LONGEST_ABBREVIATION:
+            limit = f"the limit of {LONGEST_ABBREVIATION} characters"
+            raise InputError(f"The abbreviation “{shorten(word)}” is past {limit}.")
 
 
 def _named(project: Project, number: int) -> Tokenization:

@@ -71,6 +71,19 @@ def test_a_projects_abbreviations_end_no_sentence(layer):
     assert len(records_of(layer)[0].sentences) == 1
 
 
+def test_abbreviations_work_up_to_their_limits_and_are_refused_past_them(layer):
+    def cut(*abbreviations):
+        change = TextChange(abbreviations=list(abbreviations))
+        return playground.cut(layer.project, Sample(f"{longest}. a", change)).words.tokens
+
+    longest = "x" * retokenizing.LONGEST_ABBREVIATION
+    assert cut(longest) == cut()
+    with pytest.raises(InputError, match="limit of 100 characters"):
+        cut(longest * 3)
+    with pytest.raises(InputError, match="50,000 characters"):
+        cut(*["pt."] * 20_000)
+
+
 def test_a_span_that_fell_off_its_tokens_can_still_be_saved_in_a_snapping_layer(db):
     layer = make_layer(snap=True)
     add(layer, OSLO["text"])
