@@ -24,7 +24,20 @@ def vacuum() -> list[str]:
         left = [table for table, size in sizes if size > LARGEST or not _rewrite(table)]
         for table in left:
             cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED) {table}")
-    return left
+    _forget_samples_of_empty(tables)
+    return left if _rewrite("pg_statistic") else [*left, "pg_statistic"]
+
+
+def _forget_samples_of_empty(tables: list[str]) -> None:
+    """ANALYZE keeps the planner's old samples of a table that has no rows to give new ones."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT has_table_privilege('pg_statistic', 'DELETE')")
+        if cursor.fetchone()[0]:
+            cursor.execute(
+                "DELETE FROM pg_statistic USING pg_class WHERE starelid = pg_class.oid"
+                " AND relname = ANY(%s) AND pg_table_is_visible(pg_class.oid) AND reltuples <= 0",
+                [tables],
+            )
 
 
 def _rewrite(table: str) -> bool:

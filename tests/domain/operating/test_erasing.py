@@ -181,3 +181,24 @@ def test_postgresql_rewrites_a_table_or_names_it(layer, admin, monkeypatch, larg
     result = finish(api_for(admin), f"tasks/{layer.tasks.get().id}/erase", "secret")
     assert ("annotation_document" in result["not_rewritten"]) == large
     assert (file_of_documents() == before) == large
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite's statistics quote nothing")
+def test_postgresqls_planner_forgets_the_last_project(layer, admin, monkeypatch):
+    def samples():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_relation_filenode('pg_statistic'), count(*) FROM pg_stats"
+                " WHERE concat(histogram_bounds, most_common_vals) LIKE %s",
+                [f"%{RARE}%"],
+            )
+            return cursor.fetchone()
+
+    monkeypatch.setattr(slack, "PATIENCE", "0")
+    add(layer, f"{RARE} came", f"{RARE} left")
+    connection.cursor().execute("ANALYZE annotation_document")
+    file, quoting = samples()
+    assert quoting
+    finish(api_for(admin), "projects/notes/delete", "notes")
+    new_file, quoting = samples()
+    assert not quoting and new_file != file
