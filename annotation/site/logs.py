@@ -7,6 +7,7 @@ exception is logged by its type, code and place, and a request by its route.
 import json
 import logging
 import re
+import signal
 import time
 import traceback
 from collections.abc import Iterator
@@ -50,12 +51,20 @@ def request_log(respond: Handler) -> Handler:
 
 
 def _message(record: logging.LogRecord) -> str:
-    """A library's message is given without its values, since those might be anything."""
+    """A library's message is given without the values that might be anything."""
     if record.name.startswith("annotation."):
         return record.getMessage()
     if not isinstance(record.msg, str) or hasattr(record, "request"):
         return "Failed."
-    return record.msg if record.args else re.split(r"""["“?\n]|: |\B'""", record.msg)[0]
+    if not record.args:
+        return re.split(r"""["“?\n]|: |\B'""", record.msg)[0]
+    values = iter(record.args if isinstance(record.args, tuple) else ())
+    return re.sub(r"%(\(\w+\))?[\d.]*[a-z]", lambda _: _harmless(next(values, None)), record.msg)
+
+
+def _harmless(value: object) -> str:
+    is_signal = isinstance(value, str) and value in signal.Signals.__members__
+    return str(value) if is_signal or isinstance(value, int | float) else "…"
 
 
 def _about(request: HttpRequest) -> dict[str, Any]:

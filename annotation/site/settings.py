@@ -1,5 +1,6 @@
 """Django's settings, from the GOLDSPAN_ variables that docs/operating.md lists."""
 
+import logging
 import zlib
 from pathlib import Path
 from typing import Any
@@ -164,6 +165,7 @@ SPECTACULAR_SETTINGS = {
 
 TIME_ZONE = "UTC"
 USE_I18N = False
+logging.captureWarnings(True)  # a library's warning can quote a document too
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -2,6 +2,8 @@ import errno
 import json
 import logging
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -149,12 +151,25 @@ def test_logs_are_json_and_hold_no_text(lead, monkeypatch, caplog):
     library = logging.getLogger("gunicorn.error")
     library.error("Error handling request %s", f"/search?q={text}")
     library.error(f"Invalid request from ip=127.0.0.1: {text}")
+    library.error("Worker (pid:%s) was sent %s!", 7, "SIGKILL")
+    library.error("Task %(name)s took %(runtime).1f s", {"name": text, "runtime": 1})
     failure, request, *others = map(json.loads, caplog.text.splitlines())
     assert text not in caplog.text
     assert failure["errors"][0]["type"] == "builtins.ValueError"
     assert failure["errors"][0]["at"][-1].endswith(" fail")
     assert (request["route"], request["status"]) == ("/api/v1/projects/<str:slug>/next", 500)
-    assert others[0]["message"] == "Error handling request %s"
+    assert [each["message"] for each in others] == [
+        "Error handling request …",
+        "Invalid request from ip=127.0.0.1",
+        "Worker (pid:7) was sent SIGKILL!",
+        "Task … took … s",
+    ]
+
+
+def test_a_librarys_warning_is_logged_by_its_place(installation):
+    warn = "import django, warnings; django.setup(); warnings.warn('Cannot align Zyxwvutsky')"
+    done = subprocess.run([sys.executable, "-c", warn], env=installation.env, capture_output=True)
+    assert json.loads(done.stderr)["message"] == "<string>:1"
 
 
 def test_the_doctor_names_what_is_wrong(layer, lead):
