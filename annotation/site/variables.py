@@ -7,10 +7,23 @@ import dj_database_url
 
 from tagging.errors import InputError
 
+_HOST = r"(\[[\w:.]+\]|[^/?#@:,\s]+)(:\d{1,5})?"
+_ADDRESS = rf"https?://{_HOST}(/[^,\s]*)?"
 FORMS = {
-    "GOLDSPAN_URL": (r"https?://[^/?#\s]+/*", "https://goldspan.example.org, with no path"),
+    "GOLDSPAN_URL": (rf"https?://{_HOST}/*", "https://goldspan.example.org, with no path"),
     "GOLDSPAN_DATABASE_URL": (r"postgres(ql)?://.*", "postgres://USER@HOST/NAME"),
-    "GOLDSPAN_REDIS_URL": (r"rediss?://.+", "redis://HOST"),
+    "GOLDSPAN_REDIS_URL": (
+        rf"rediss?://([^/?#]*@)?{_HOST}(/\d*)?(\?.*)?",
+        "redis://HOST or redis://:PASSWORD@HOST:PORT/NUMBER, with the password percent-encoded",
+    ),
+    "GOLDSPAN_OIDC_ISSUER": (
+        rf"(?!.*/\.well-known/){_ADDRESS}",
+        "https://login.example.org/PATH, without /.well-known/openid-configuration",
+    ),
+    "GOLDSPAN_WEBHOOK_URLS": (
+        rf"({_ADDRESS}([,\s]+|$))+",
+        "https://ci.example.org/hooks/, with commas between addresses",
+    ),
     "GOLDSPAN_LOST_SECONDS": (r"[1-9][0-9]*", "a whole number above 0"),
 }
 
@@ -27,8 +40,11 @@ def read(name: str) -> str:
 
 def database(url: str) -> dj_database_url.DBConfig:
     try:
-        return dj_database_url.parse(url, engine="annotation.site.postgresql")
+        found = dj_database_url.parse(url, engine="annotation.site.postgresql")
     except ValueError:
         raise InputError(
             "GOLDSPAN_DATABASE_URL cannot be used. Percent-encode any / # ? [ or ] in its password."
         ) from None
+    if not found.get("NAME") and "service" not in found.get("OPTIONS", {}):
+        raise InputError("GOLDSPAN_DATABASE_URL cannot be used. End it with /NAME, the database's.")
+    return found
