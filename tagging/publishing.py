@@ -1,13 +1,16 @@
 """Putting a file or folder in its place: whole, or not at all."""
 
+import os
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tagging.errors import InputError
+
+MANY_FILES = 100  # past which it is quicker to flush every disk than each file
 
 
 @contextmanager
@@ -26,7 +29,37 @@ def published(target: Path, *, folder: bool) -> Iterator[Path]:
         if folder:
             draft.mkdir()
         yield draft
-        (_zip(draft, draft.with_name("zipped")) if zipped else draft).replace(target)
+        put(_zip(draft, draft.with_name("zipped")) if zipped else draft, target)
+
+
+def put(draft: Path, target: Path) -> None:
+    """Rename a finished file or folder. From then on, not even a power cut leaves it half there."""
+    flush(draft)
+    draft.replace(target)
+    _flush_names(target.parent)
+
+
+def flush(path: Path) -> None:
+    """Wait until a file, or a folder with all that it holds, is on the disk."""
+    paths = [path, *path.rglob("*")]
+    if len(paths) > MANY_FILES:
+        os.sync()
+        return
+    for each in paths:
+        (_flush_names if each.is_dir() else _fsync)(each)
+
+
+def _flush_names(folder: Path) -> None:
+    with suppress(OSError):  # not every file system does it for a folder
+        _fsync(folder)
+
+
+def _fsync(path: Path) -> None:
+    opened = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(opened)
+    finally:
+        os.close(opened)
 
 
 def _check_free(target: Path, *, as_folder: bool) -> None:

@@ -1,6 +1,5 @@
 """Writing a backup from one state of the database, while everyone goes on working."""
 
-import os
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
@@ -43,17 +42,14 @@ def make(
         slug = project.slug if project else None
         manifest = Manifest(__version__, timezone.now(), schema.applied(), slug)
         chosen = _of_project(project) if project else _everything()
-        with draft.open("wb") as out:
-            with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-                for folder in _folders(chosen):
-                    _add_folder(packed, manifest, folder)
-                for table, rows in chosen.items():
-                    blanks = STRANGER if project and table is User else {}
-                    manifest.tables[table._meta.db_table] = _add_table(packed, rows, blanks)
-                    on_table()
-                packed.writestr(file.MANIFEST, msgspec.json.encode(manifest))
-            out.flush()
-            os.fsync(out.fileno())
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+            for folder in _folders(chosen):
+                _add_folder(packed, manifest, folder)
+            for table, rows in chosen.items():
+                blanks = STRANGER if project and table is User else {}
+                manifest.tables[table._meta.db_table] = _add_table(packed, rows, blanks)
+                on_table()
+            packed.writestr(file.MANIFEST, msgspec.json.encode(manifest))
     return manifest
 
 

@@ -28,6 +28,7 @@ from annotation.domain.setup import projects
 from annotation.models import Project, User
 from annotation.site import schema
 from tagging.errors import InputError
+from tagging.publishing import flush
 
 SCRATCH = ".restoring-"
 
@@ -121,7 +122,8 @@ def _finish(backup: Backup, name_of: Callable[[file.Folder], str]) -> None:
         for number, target in enumerate(folders):
             shutil.rmtree(target, ignore_errors=True)  # no row had its id, so it is a leftover
             target.parent.mkdir(exist_ok=True)
-            shutil.move(Path(scratch, str(number)), target)
+            shutil.move(Path(scratch, str(number)), target)  # the root may be on another disk
+            flush(target)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ from annotation.domain.names import check_path_name
 from annotation.models import Job, Layer, Release, User
 from tagging import formats
 from tagging.errors import InputError
-from tagging.publishing import published
+from tagging.publishing import published, put
 from tagging.records import Record
 
 ARCHIVE, MANIFEST, CARD = "release.zip", "manifest.json", "README.md"
@@ -97,7 +97,7 @@ def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
                 release.save()
                 log("release:made", by=job.by, project=layer.project, name=release.name, job=job.id)
                 result = jobs.conclude(job, {"id": release.id, **manifest})
-                folder.rename(folder_of(release))
+                put(folder, folder_of(release))
         except IntegrityError:
             raise _taken(release.name) from None
     return result

@@ -13,8 +13,10 @@ from django.conf import settings
 from django.http import Http404
 
 from annotation.models import User
+from annotation.site import outages
 from tagging.errors import InputError
 from tagging.formats.reading.folders import natural
+from tagging.publishing import flush
 
 
 class Content(Protocol):
@@ -32,11 +34,12 @@ def keep(files: Iterable[tuple[str, Content]], *, by: User, upload: str | None =
     try:
         for path, content in files:
             _write(folder, path, content)
-    except InputError:
+        if not folder.is_dir():
+            raise InputError("Choose some files, or paste some text.")
+        flush(folder)
+    except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    if not folder.is_dir():
-        raise InputError("Choose some files, or paste some text.")
     return name
 
 
@@ -84,4 +87,6 @@ def _write(folder: Path, name: str, content: Content) -> None:
     except FileExistsError:
         raise InputError(f"Two files are called “{name}”. Rename one, or send a zip.") from None
     except OSError as error:
+        if outages.behind(error):
+            raise
         raise InputError(f"“{name}” cannot be kept: {error.strerror}.") from None

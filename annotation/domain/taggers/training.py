@@ -20,6 +20,7 @@ from annotation.domain.walking import id_chunks
 from annotation.models import Job, Layer, TaggerVersion, User
 from tagging import taggers
 from tagging.errors import InputError
+from tagging.publishing import put
 from tagging.records import Record
 from tagging.spans import Span
 
@@ -213,4 +214,4 @@ def _store(
                 jobs.note(job, trained=version.name)
             # One is left if the database was restored from before it, or its commit failed.
             shutil.rmtree(versions.folder_of(version), ignore_errors=True)
-            folder.rename(versions.folder_of(version))
+            put(folder, versions.folder_of(version))
