@@ -30,7 +30,11 @@ _OPTIONS = [
     click.option("--split", type=click.Choice(["train", "dev", "test"])),
     click.option("--scheme", type=click.Choice(list(SCHEMES)), help="By default bio."),
     click.option("--source", help="gold (the default), proposal, suggestions or annotator:NAME."),
-    click.option("--overlaps", type=click.Choice(OVERLAPS), help="By default reject."),
+    click.option(
+        "--overlaps",
+        type=click.Choice(OVERLAPS),
+        help="By default kept where the format can hold them, and else rejected.",
+    ),
     click.option(
         "--unknown",
         type=click.Choice(UNKNOWN),

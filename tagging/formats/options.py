@@ -34,7 +34,7 @@ class ReadOptions(msgspec.Struct, frozen=True):
 class WriteOptions(msgspec.Struct, frozen=True):
     format: str
     scheme: str = "bio"
-    overlaps: str = "reject"
+    overlaps: str | None = None  # None: kept where the format can, else rejected
     unknown: str | None = None  # None: kept or masked where the format can, else rejected
     tokenizer: str | None = None
     subwords: str = "first"
@@ -47,8 +47,9 @@ class WriteOptions(msgspec.Struct, frozen=True):
                 raise InputError("Subwords can be written as huggingface, conll or jsonl.")
             target = format_named("huggingface")  # its windows are written in each of them
         check_choice("scheme", self.scheme, SCHEMES)
-        check_choice("policy for overlaps", self.overlaps, OVERLAPS)
         check_choice("policy for subwords", self.subwords, SUBWORDS)
+        if self.overlaps is not None:
+            check_choice("policy for overlaps", self.overlaps, OVERLAPS)
         if self.unknown is not None:
             check_choice("policy for unknowns", self.unknown, UNKNOWN)
         if not target.writes:

@@ -2,7 +2,7 @@
 
 import gzip
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -39,16 +39,19 @@ def split_of(record: Record) -> str:
 
 
 def write_data(
-    folder: Path, splits: Sequence[str], target: Path, options: formats.WriteOptions
+    records_of: Callable[[str | None], Iterable[Record]],
+    splits: Sequence[str],
+    target: Path,
+    options: formats.WriteOptions,
 ) -> dict[str, formats.Written]:
     """Write a file, or a folder, for each split into `target`."""
     if options.format == "huggingface":  # one folder, which has a file for each split
-        formats.write(thaw(folder), target / "dataset", options)
-        return {split: formats.survey(thaw(folder, split), options) for split in splits}
+        formats.write(records_of(None), target / "dataset", options)
+        return {split: formats.survey(records_of(split), options) for split in splits}
     format = formats.FORMATS[options.format]
     ending = "" if format.folder else format.extension
     return {
-        split: formats.write(thaw(folder, split), target / f"{split}{ending}", options)
+        split: formats.write(records_of(split), target / f"{split}{ending}", options)
         for split in splits
     }
 

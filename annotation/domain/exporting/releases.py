@@ -9,6 +9,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -121,9 +122,7 @@ def archive_of(release: Release) -> Path:
         name for name, each in manifest["splits"].items() if each["documents"] or each["rejected"]
     ]
     with published(archive, folder=True) as draft:
-        frozen.write_data(
-            _kept(release, frozen.RECORDS).parent, splits, draft, writing_of(manifest)
-        )
+        frozen.write_data(partial(records_of, release), splits, draft, writing_of(manifest))
         shutil.copy(_kept(release, CARD), draft)
         if frozen.checksums(draft) != manifest["files"]:
             raise InputError(
@@ -147,8 +146,12 @@ def copy_to(release: Release, target: Path) -> None:
 
 
 def writing_of(manifest: dict[str, Any]) -> formats.WriteOptions:
+    """For the records that the release holds, of which none may be rejected any more."""
     labels = tuple(label["name"] for label in manifest["labels"])
-    return msgspec.convert(manifest["policies"], ExportOptions).writing(labels)
+    policies = manifest["policies"]
+    if policies["overlaps"] == "reject":  # as 0.1.0 says even of files that hold overlaps
+        policies = policies | {"overlaps": None}
+    return msgspec.convert(policies, ExportOptions).writing(labels)
 
 
 def _make(
@@ -159,7 +162,8 @@ def _make(
     if not splits:
         raise InputError("No document is finished, so there is nothing to release.")
     with published(folder / ARCHIVE, folder=True) as draft:
-        written = frozen.write_data(folder, splits, draft, selection.writing())
+        records = partial(frozen.thaw, folder)
+        written = frozen.write_data(records, splits, draft, selection.writing())
         progress(0.8)
         manifest = _describe(release, selection, folder, written)
         (draft / CARD).write_bytes(card(manifest).encode())
@@ -178,7 +182,6 @@ def _describe(
         verb: [{"id": r.id, "reason": r.reason} for each in reports for r in getattr(each, verb)]
         for verb in ("rejected", "adjusted")
     }
-    policies = msgspec.to_builtins(msgspec.structs.asdict(selection.options))  # defaults too
     return {
         "name": release.name,
         "project": project.name,
@@ -193,7 +196,7 @@ def _describe(
         "leaks": selection.leaks,
         "lost": dict(sum((Counter(each.lost) for each in reports), selection.lost)),
         "contract": describing.contract(layer),
-        "policies": policies | {"layer": layer.name},
+        "policies": selection.policies(),
         "labels": [
             {"id": label.id, "name": label.name, "description": label.description}
             for label in layer.label_set.current

@@ -32,7 +32,7 @@ class ExportOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unkn
     split: Literal["train", "dev", "test"] | None = None
     source: str = "gold"  # or "proposal", "suggestions", "annotator:NAME"
     scheme: str = "bio"
-    overlaps: str = "reject"
+    overlaps: str | None = None  # None: kept where the format can, else rejected
     unknown: str | None = None  # None: masked where the format has its own way to, else rejected
     tokenizer: str | None = None
     subwords: str = "first"
@@ -87,6 +87,12 @@ class Selection:
 
     def writing(self) -> formats.WriteOptions:
         return self.options.writing(tuple(label.name for label in self.layer.label_set.current))
+
+    def policies(self) -> dict[str, Any]:
+        """Every option, defaults too."""
+        overlaps = self.options.overlaps or (None if "overlaps" in self._holds else "reject")
+        every = msgspec.structs.asdict(replace(self.options, overlaps=overlaps))
+        return dict(msgspec.to_builtins(every), layer=self.layer.name)
 
     def tasks(self) -> QuerySet[Task]:
         """Those that were asked for, finished or not."""

@@ -102,7 +102,11 @@ class _Export:
             if self.options.overlaps == "longest":
                 record = replace(record, spans=policies.keep_longest(record.text, spans, notes))
             elif "overlaps" not in self.holds:
-                policies.check_flat(record.text, spans, title)
+                way = "Keep the longest (--overlaps longest), or export JSONL"
+                policies.check_flat(record.text, spans, f", which {title} cannot express. {way}.")
+            elif self.options.overlaps == "reject":
+                way = "Remove one, or do not reject overlaps (--overlaps)"
+                policies.check_flat(record.text, spans, f". {way}.")
         return self._fit_unknowns(record, notes)
 
     def _fit_unknowns(self, record: Record, notes: list[str]) -> Record:

@@ -11,13 +11,10 @@ from tagging.records import Record
 from tagging.spans import Span, first_overlap, without_overlaps
 
 
-def check_flat(text: str, spans: Sequence[Span], title: str) -> None:
+def check_flat(text: str, spans: Sequence[Span], advice: str) -> None:
     if pair := first_overlap(spans):
         first, second = (span.describe(text) for span in pair)
-        raise InputError(
-            f"{first} overlaps {second}, which {title} cannot express. Keep the longest "
-            "(--overlaps longest), or export JSONL."
-        )
+        raise InputError(f"{first} overlaps {second}{advice}")
 
 
 def keep_longest(text: str, spans: Sequence[Span], notes: list[str]) -> list[Span]:

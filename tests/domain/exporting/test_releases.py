@@ -112,6 +112,18 @@ def test_a_release_is_made_again_byte_for_byte_whatever_has_changed(worked, form
     assert list(releases.records_of(made)) == records
 
 
+@pytest.mark.parametrize(("overlaps", "held"), [(None, True), ("reject", False)])
+def test_a_release_is_made_again_with_the_overlaps_that_it_held(worked, overlaps, held):
+    made = release(worked, "v1", "jsonl", overlaps=overlaps)
+    before = files(made)["train.jsonl"]
+    assert (b"Bank of Riga" in before, made.manifest["policies"]["overlaps"]) == (held, overlaps)
+    as_first_released = releases.manifest_of(made)
+    as_first_released["policies"]["overlaps"] = "reject"
+    (releases.folder_of(made) / "manifest.json").write_text(json.dumps(as_first_released))
+    releases.archive_of(made).unlink()
+    assert files(made)["train.jsonl"] == before
+
+
 def test_records_that_no_longer_give_the_same_bytes_are_not_passed_off_as_the_release(worked):
     first, other = release(worked, "v1"), release(worked, "v2", filters=Filters(label="LOC"))
     releases.archive_of(first).unlink()

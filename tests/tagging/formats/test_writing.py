@@ -46,6 +46,13 @@ def test_overlaps_reject_their_record_or_leave_the_longest(target):
     assert report.adjusted[0].reason.startswith("Left out “Riga”")
 
 
+@pytest.mark.parametrize("format", ["jsonl", "csv", "doccano", "labelstudio", "brat"])
+def test_a_format_that_holds_overlaps_rejects_them_only_when_asked(format):
+    assert survey([OSLO, BANK], WriteOptions(format)).spans == 3
+    report = survey([OSLO, BANK], WriteOptions(format, overlaps="reject"))
+    assert (report.spans, "do not reject overlaps" in report.rejected[0].reason) == (1, True)
+
+
 def test_a_span_stays_if_it_overlaps_only_one_that_was_left_out(target):
     chain = record("aaaa b cc d", (0, 6, "X"), (5, 9, "Y"), (7, 11, "Z"))
     exported([chain], target, "conll", overlaps="longest")
