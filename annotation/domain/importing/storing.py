@@ -103,12 +103,12 @@ def _store_tasks(
     """Gives the evidence of those that come with any, which need not be read back."""
     batch = layers.main_batch(layer)
     blank = {"imported": "", "base_version": 0, "unasked": ""}
-    blank |= {"state": Task.State.OPEN.value, "submitted": 0, "open_conflicts": 0}
+    untouched = blank | gold.counters(Evidence("", wanted=1, review=False, imported=None), 0)
     rows: list[dict[str, Any]] = []
     found = {}
     for each in admitted:
         record = each.record
-        row: dict[str, Any] = tasks.task_row(batch, each.document_id) | blank
+        row: dict[str, Any] = untouched | tasks.task_row(batch, each.document_id)
         row["flagged"] = record.flagged
         if record.wanted > 1 or record.derived or record.review:
             row["wanted"] = row["places"] = record.wanted
