@@ -18,6 +18,7 @@ from annotation.commands._running import (
     open_database,
     reports,
     run_job,
+    say,
 )
 from annotation.commands._transfer import list_remarks, pairs
 from annotation.wording import counted
@@ -38,7 +39,11 @@ from tagging.formats import FORMATS
 @click.option("--layer", metavar="NAME", help="By default entities, or pos for token tags.")
 @click.option("--format", type=click.Choice(list(FORMATS)))
 @click.option("--encoding", default="utf-8-sig", help="If it is not UTF-8.")
-@click.option("--split", type=click.Choice(["train", "dev", "test"]))
+@click.option(
+    "--split",
+    type=click.Choice(["train", "dev", "test", "named"]),
+    help="The new documents' split. With named, each file's name gives it.",
+)
 @click.option(
     "--column",
     "columns",
@@ -56,6 +61,7 @@ from tagging.formats import FORMATS
 def command(project: str, paths: tuple[Path, ...], **options: Any) -> Outcome:
     open_database()
     from annotation.domain.importing import imports
+    from annotation.domain.importing.preview import are_named_for_splits
     from annotation.domain.importing.request import ImportOptions
 
     job = imports.new_job(project=project, paths=paths, options=ImportOptions(**options))
@@ -71,6 +77,12 @@ def command(project: str, paths: tuple[Path, ...], **options: Any) -> Outcome:
             f"{counted(stored, 'document')}. Run the same command again to complete it."
         ) from None
     list_remarks(report, _place)
+    # Not by default: a record without an id is known by its split, and would go in twice.
+    if len(paths) > 1 and not options["split"] and are_named_for_splits(paths):
+        say(
+            "The files' names tell of several splits. To take the splits from them, import with "
+            "--split named instead: into a new project, or after undoing this import."
+        )
     return Outcome(report, _summary(report), _status(report))
 
 

@@ -34,6 +34,16 @@ def test_import_and_export_say_how_they_went(installation, tmp_path):
     assert "no project" in installation.json("export", "none", "-o", out, status=1)["error"]
 
 
+def test_splits_are_taken_from_the_names_of_files_when_asked_for(installation, tmp_path):
+    paths = tmp_path / "en-train.conll", tmp_path / "en-test.conll"
+    for path, city in zip(paths, ("Oslo", "Riga"), strict=True):
+        path.write_text(f"{city}\tB-LOC\n")
+    assert b"--split named" in installation.run("import", "notes", *paths, "--dry-run").stderr
+    assert b"--split" not in installation.run("import", "notes", *paths, "--split", "named").stderr
+    exported = installation.run("export", "notes", "-o", "-", "--split", "test")
+    assert exported.stdout == b"Riga\tB-LOC\n\n"
+
+
 def test_a_release_is_given_again_as_it_was(installation, tmp_path):
     source = tmp_path / "a.jsonl"
     source.write_text(jsonl(*(POLICY | {"id": n, "group": n // 2} for n in range(20))))
