@@ -45,9 +45,9 @@ def kill(pids):
 
 
 class Server:
-    def __init__(self):
+    def __init__(self, within=None):
         self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="goldspan-server-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="goldspan-server-", dir=within))
         self.options = QUIET | {"cwd": self.folder}
         self.process = None
 
@@ -85,8 +85,8 @@ class Redis(Server):
 
 
 class Postgres(Server):
-    def __init__(self, password=None):
-        super().__init__()
+    def __init__(self, password=None, disk=None):
+        super().__init__(disk)
         self.url = f"postgres://goldspan@127.0.0.1:{self.port}/postgres"
         self.password = password
         (self.folder / "password").write_text(password or "unused")
@@ -94,11 +94,12 @@ class Postgres(Server):
             shutil.chown(self.folder, "postgres")
             self.options |= {"user": "postgres"}
         way_in = ["-A", "scram-sha-256" if password else "trust", "--pwfile", "password"]
-        making = ["-U", "goldspan", "-E", "UTF8", "--locale", "C.UTF-8", "--no-sync", "data"]
-        subprocess.run([POSTGRES / "initdb", *way_in, *making], check=True, **self.options)
+        making = ["-U", "goldspan", "-E", "UTF8", "--locale", "C.UTF-8", "data"]
         # What a killed process has written is kept without fsync. Only a power cut needs that.
+        making += [] if disk else ["--no-sync"]
+        subprocess.run([POSTGRES / "initdb", *way_in, *making], check=True, **self.options)
         place = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        self.command = [POSTGRES / "postgres", *place, "-c", "fsync=off"]
+        self.command = [POSTGRES / "postgres", *place, "-c", f"fsync={bool(disk)}"]
 
     def answers(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url, password=self.password):

@@ -34,15 +34,19 @@ WRONG = {
 
 
 @contextmanager
-def trial(folder, *, on_postgres, pause, workers=2, **variables):
+def trial(folder, *, on_postgres, pause, workers=2, disk=None, **variables):
+    """The home and the database go on `disk`, if there is one, and the logs stay in `folder`."""
     with ExitStack() as stack:
         others = {}
         if on_postgres:
-            others["PostgreSQL"] = stack.enter_context(servers.Postgres())
+            others["PostgreSQL"] = stack.enter_context(servers.Postgres(disk=disk))
             others["Redis"] = stack.enter_context(servers.Redis())
             variables["GOLDSPAN_DATABASE_URL"] = others["PostgreSQL"].url
             variables["GOLDSPAN_REDIS_URL"] = others["Redis"].url
         installation = stack.enter_context(Installation(folder / "home", alone=True))
+        if disk:
+            (disk / "home").mkdir()
+            installation.home.symlink_to(disk / "home")
         installation.env |= variables | {"GOLDSPAN_TAGGER": "hmm"}
         made = Trial(installation, others, pause, workers)
         stack.callback(made.team.stopping.set)
@@ -89,6 +93,19 @@ class Trial:
             self.server.wait()
             wait_for(lambda: not servers.is_listening(self.port), 15)  # no orphan holds the port
             self._serve()
+
+    @contextmanager
+    def everything_killed(self):
+        for process in [self.server, *self.workers]:
+            kill(family_of(process.pid))
+            process.wait()
+        for other in self.others.values():
+            other.kill()
+        yield
+        for other in self.others.values():
+            other.start()
+        self.workers = [self._start("worker") for _ in self.workers]
+        self._serve()
 
     @contextmanager
     def full_disk(self):
