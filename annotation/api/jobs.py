@@ -1,4 +1,4 @@
-"""Jobs: listing, following, cancelling and retrying them."""
+"""Jobs: listing, following, cancelling and steering them."""
 
 from datetime import datetime
 from typing import Any
@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from annotation.api.calls import Call
 from annotation.api.description import described
 from annotation.api.paging import Page, page_of
-from annotation.domain.background import jobs, retrying
+from annotation.domain.background import jobs, steering
 from annotation.domain.identity import access
 from annotation.domain.operating import audit
 from annotation.fields import query
@@ -86,7 +86,7 @@ class CancelJob(APIView):
     def post(self, request: Call, id: int) -> Response:
         """Stop a job. What it has finished stays."""
         job = access.job(request.user, id)
-        jobs.cancel(job)
+        steering.cancel(job=job, by=request.user)
         return Response(JobView.of(job))
 
 
@@ -95,7 +95,7 @@ class RetryJob(APIView):
     def post(self, request: Call, id: int) -> Response:
         """Run a job again that failed or was cancelled."""
         job = access.job(request.user, id, Role.ADMIN)
-        retrying.retry(job=job, by=request.user)
+        steering.retry(job=job, by=request.user)
         return accepted(job)
 
 

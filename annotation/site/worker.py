@@ -14,7 +14,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from annotation.domain.background import jobs, sweep
+from annotation.domain.background import sending, sweep
 from annotation.domain.operating import webhooks
 from annotation.models import Job
 from annotation.site import presence
@@ -32,7 +32,7 @@ def work(queues: Sequence[str], *, parent: int | None = None) -> None:
     """Run jobs until stopped or, for an embedded worker, until its parent has gone."""
     _stand_back(15 if set(queues) == {Job.Queue.TAGGERS} else 5)
     if not settings.REDIS_URL:
-        jobs.forget_sent(queues)
+        sending.forget_sent(queues)
         # Celery warns against root because of what a broker might send. This one is in-process.
         warnings.simplefilter("ignore", SecurityWarning)
     threading.Thread(target=_feed, args=(queues, parent), daemon=True).start()
@@ -86,7 +86,7 @@ def _feed(queues: Sequence[str], parent: int | None) -> None:
             if time.monotonic() - swept >= SWEEP_SECONDS:
                 swept = time.monotonic()
                 sweep.sweep(thorough=next(sweeps) % THOROUGH_EVERY == 0)
-            jobs.send_waiting(queues)
+            sending.send_waiting(queues)
         except Exception:
             logger.exception("The sweep failed, and will be tried again.")
             connection.close()

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from annotation.domain.background import jobs, retrying
+from annotation.domain.background import steering
 from annotation.domain.identity import access
 from annotation.domain.operating import audit, erasing
 from annotation.fields import query
@@ -21,7 +21,7 @@ def every_job(request: UserRequest) -> HttpResponse:
     page = paged(request, audit.jobs_for(request.user, asked))
     context = {
         "page": page,
-        "rows": [(job, retrying.is_offered(job)) for job in page],
+        "rows": [(job, steering.is_offered(job)) for job in page],
         "any_active": any(job.active for job in page),
         "asked": asked,
         "projects": audit.projects_of(request.user),
@@ -35,14 +35,14 @@ def one_job(request: UserRequest, id: int) -> HttpResponse:
     job = access.job(request.user, id)
     erases = job.kind in (erasing.erase_document.name, erasing.delete_project.name)
     is_admin = access.role_in(request.user, job.project_id or 0) == Role.ADMIN
-    context = {"job": job, "erases": erases, "can_retry": is_admin and retrying.is_offered(job)}
+    context = {"job": job, "erases": erases, "can_retry": is_admin and steering.is_offered(job)}
     return render(request, "jobs/job.html", context)
 
 
 @login_required
 @require_POST
 def retry(request: UserRequest, id: int) -> HttpResponse:
-    retrying.retry(job=access.job(request.user, id, Role.ADMIN), by=request.user)
+    steering.retry(job=access.job(request.user, id, Role.ADMIN), by=request.user)
     return redirect("job", id)
 
 
@@ -50,7 +50,7 @@ def retry(request: UserRequest, id: int) -> HttpResponse:
 def progress(request: UserRequest, id: int) -> HttpResponse:
     job = access.job(request.user, id)
     if request.method == "POST":
-        jobs.cancel(job)
+        steering.cancel(job=job, by=request.user)
     if not job.active:
         return HttpResponse(status=204, headers={"HX-Refresh": "true"})
     return render(request, "jobs/progress.html", {"job": job})

@@ -4,6 +4,7 @@ import pytest
 
 from tests.installation import wait_for
 from tests.operating import servers
+from tests.operating.team import PROJECT
 from tests.operating.trial import trial
 
 pytestmark = pytest.mark.skipif(not servers.AT_HAND, reason="needs Debian's PostgreSQL and Redis")
@@ -24,6 +25,8 @@ def test_no_acknowledged_save_is_lost_or_doubled_by_a_kill(tmp_path, on_postgres
         else:
             with run.full_disk():
                 wait_for(lambda: 507 in run.team.setbacks)
+                upload = run.call("POST", f"{PROJECT}/imports", [400, 507], json={"text": "Oslo"})
+                assert upload.status_code == 507
             run.carry_on(10)
         run.verify()
         assert (503 if on_postgres else 507) in run.team.setbacks

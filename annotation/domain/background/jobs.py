@@ -8,10 +8,10 @@ migration of `Job.kind`.
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import msgspec
@@ -21,18 +21,17 @@ from django.db.models import F, Manager, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.models import Job, Layer, Project, User, prepared, statistics
+from annotation.domain.background import sending
+from annotation.models import Job, Layer, Project, User, statistics
 from annotation.site import outages
 from tagging.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-CELERY_TASK = "goldspan.run_job"
 MOST_ATTEMPTS = 3
 FEW = 2000  # documents, which a job gets through in the time that a page may take
 BEAT_SECONDS = 0.4
 SILENCE = timedelta(seconds=settings.LOST_SECONDS)  # with no heartbeat: its worker is lost
-RESEND = SILENCE * 0.75  # a queued job's message may have been lost by now
 
 Progress = Callable[[float], None]  # from 0 to 1; raises Cancelled if the job should stop
 Watcher = Callable[[float], object]
@@ -112,7 +111,7 @@ def start(job: Job) -> Job:
     """Hand a new job to the workers."""
     job.save()
     if settings.REDIS_URL:
-        transaction.on_commit(lambda: _send(job.id, job.queue))
+        transaction.on_commit(lambda: sending.send_new(job))
     return job
 
 
@@ -142,49 +141,22 @@ def run(job_id: int) -> None:
             _execute(job, None)
 
 
-def cancel(job: Job) -> None:
+def cancel(job: Job) -> bool:
+    """False if it had ended already."""
     active = Job.objects.filter(Q(id=job.id) | Q(parent=job), state__in=Job.ACTIVE)
-    active.update(state=Job.State.CANCELLED, finished=timezone.now())
+    stopped = active.update(state=Job.State.CANCELLED, finished=timezone.now())
     job.refresh_from_db()
-
-
-def send_waiting(queues: Sequence[str]) -> None:
-    """Send the queued jobs that were never sent, or whose message may have been lost."""
-    for job_id, queue in _unsent(queues, timezone.now() - RESEND):
-        _send(job_id, queue)
-
-
-@prepared.select
-def _unsent(queues: Sequence[str], since: datetime) -> QuerySet[Job, Any]:
-    waiting = Job.objects.filter(Q(sent=None) | Q(sent__lt=since), state=Job.State.QUEUED)
-    return waiting.filter(queue__in=queues).order_by("routine", "id").values_list("id", "queue")
-
-
-def forget_sent(queues: Sequence[str]) -> None:
-    """An embedded worker's broker went with it, and so did its messages."""
-    Job.objects.filter(state=Job.State.QUEUED, queue__in=queues).update(sent=None)
+    return bool(stopped)
 
 
 def recover_lost() -> None:
     """Queue again the jobs whose worker died, up to the limit of attempts."""
     now = timezone.now()
     lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=now - SILENCE)
-    if lost.exists():
+    if ids := list(lost.values_list("id", flat=True)):
+        logger.warning("The process running these jobs has stopped: %s.", ids)
         lost.filter(attempts__lt=MOST_ATTEMPTS).update(state=Job.State.QUEUED, sent=None)
         lost.update(state=Job.State.FAILED, error="The process running it stopped.", finished=now)
-
-
-def _send(job_id: int, queue: str) -> None:
-    from kombu.exceptions import OperationalError
-
-    from annotation.site.celery import app
-
-    try:
-        app.send_task(CELERY_TASK, args=[job_id], queue=queue)
-    except OperationalError:
-        logger.warning("Redis cannot be reached. Job %s waits until it can.", job_id)
-    else:
-        Job.objects.filter(id=job_id).update(sent=timezone.now())
 
 
 def _execute(job: Job, on_progress: Watcher | None) -> None:
@@ -207,6 +179,8 @@ def _execute(job: Job, on_progress: Watcher | None) -> None:
         pulse.row.update(**{"finished": timezone.now(), **ending})
         with suppress(Job.DoesNotExist):  # it was a part, or went with its project
             job.refresh_from_db()
+    if not (job.routine or job.parent_id):
+        logger.info("Job %s (%s) is %s.", job.id, job.kind, job.state)
 
 
 def _row_of(job: Job) -> QuerySet[Job]:

@@ -3,11 +3,11 @@ from datetime import timedelta
 import httpx
 from django.utils import timezone
 
-from annotation.domain.background import jobs, routines, sweep
-from annotation.domain.exporting import exports
+from annotation.domain.background import jobs, routines, steering, sweep
+from annotation.domain.exporting import exports, splits
 from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.text import tokenizing
-from annotation.models import Job, Segmentation
+from annotation.models import Action, Job, Segmentation
 from tests.building import add, annotate, member, run_jobs
 from tests.installation import wait_for
 
@@ -24,21 +24,31 @@ def test_a_message_that_arrives_twice_runs_the_job_once(layer):
     assert (job.state, job.attempts) == ("done", 1)
 
 
-def test_a_cancelled_job_does_not_run(layer):
-    job = an_export(layer)
-    jobs.cancel(job)
+def test_a_cancelled_job_does_not_run_and_the_audit_says_who_cancelled_it(layer):
+    job, lead = an_export(layer), member(layer, "lead")
+    for _ in range(2):
+        steering.cancel(job=job, by=lead)
+    assert Action.objects.get(verb="job:cancelled", by=lead).data == {"job": job.id}
     jobs.run(job.id)
     assert exports.file_of(job) is None
     assert Job.objects.get(id=job.id).state == "cancelled"
 
 
-def test_the_job_of_a_dead_worker_is_queued_again_up_to_a_limit(layer):
+def test_the_job_of_a_dead_worker_is_queued_again_up_to_a_limit(layer, caplog):
     silent = {"state": "running", "heartbeat": timezone.now() - timedelta(minutes=5)}
     first, last = an_export(layer), an_export(layer)
     Job.objects.filter(id=first.id).update(**silent, attempts=1)
     Job.objects.filter(id=last.id).update(**silent, attempts=jobs.MOST_ATTEMPTS)
     jobs.recover_lost()
     assert [Job.objects.get(id=job.id).state for job in (first, last)] == ["queued", "failed"]
+    assert [sorted(line.args[0]) for line in caplog.records] == [[first.id, last.id]]
+
+
+def test_a_job_that_was_cancelled_meanwhile_cannot_conclude(layer):
+    add(layer, *(f"note {n}" for n in range(10)))
+    job = splits.new_job(project=layer.project, options=splits.SplitOptions())
+    jobs.run_here(job, lambda _: jobs.cancel(Job.objects.get(id=job.id)))
+    assert (job.state, splits.counts(layer.project)[""]) == ("cancelled", 10)
 
 
 def test_a_routine_runs_after_the_changes_that_it_follows_and_no_others(layer):

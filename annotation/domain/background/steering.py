@@ -1,4 +1,4 @@
-"""Running a job again that failed or was cancelled."""
+"""What a person can do to a job: cancel it, or retry one that ended short."""
 
 from django.db import transaction
 
@@ -6,6 +6,12 @@ from annotation.domain.actions import log
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.models import Job, User
+
+
+@transaction.atomic
+def cancel(*, job: Job, by: User) -> None:
+    if jobs.cancel(job):
+        log("job:cancelled", by=by, project=job.project, job=job.id)
 
 
 def is_offered(job: Job) -> bool:
