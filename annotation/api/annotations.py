@@ -1,6 +1,6 @@
 """An annotator's own work."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated
 
@@ -21,6 +21,7 @@ from annotation.fields import query
 from annotation.models import Annotation, Role
 from tagging import limits
 from tagging.dates import read_time
+from tagging.errors import InputError
 from tagging.spans import QuotedSpan, Value
 
 Revision = Annotated[int, msgspec.Meta(ge=0, le=2**30)]
@@ -53,6 +54,13 @@ class Saved(msgspec.Struct):
 
 class PaceQuery(LayerQuery):
     since: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+
+    def __post_init__(self) -> None:
+        """No database takes every offset and year that the format allows."""
+        try:
+            self.since = self.since and self.since.astimezone(UTC)
+        except OverflowError:
+            raise InputError("`since` must be within the years 1 to 9999.") from None
 
 
 class LabelledQuote(msgspec.Struct):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from annotation.models import Annotation, Role, Task
@@ -103,3 +104,10 @@ def test_only_a_real_change_after_adjudication_flags_the_task(layer):
     assert not Task.objects.get().flagged
     api.put(url, {"revision": 2, "spans": [{"start": 8, "end": 10, "label": "PER"}]})
     assert Task.objects.get().flagged
+
+
+@pytest.mark.parametrize(("day", "status"), [("2026-06-18", 200), ("9999-12-31", 400)])
+def test_a_time_may_have_any_offset_but_not_leave_the_calendar(layer, day, status):
+    api = api_for(member(layer, "late"))
+    asked = {"since": f"{day}T23:00:00-23:00"}
+    assert api.get("/api/v1/projects/notes/my-pace", asked).status_code == status
