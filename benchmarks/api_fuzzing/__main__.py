@@ -2,8 +2,8 @@
 
 python -m benchmarks.api_fuzzing PATH_OF_ST [EXAMPLES [MORE OPTIONS OF ST]]
 
-It also fails if a job crashes, or if some call never got past its refusals.
-GOLDSPAN_DATABASE_URL picks the database.
+It first tries every field at its extremes. It also fails if a job crashes, or if some call never
+got past its refusals. GOLDSPAN_DATABASE_URL picks the database.
 """
 
 import json
@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import django
+import httpx
 
 
 def main(program: str, examples: str = "50", *more: str) -> int:
@@ -23,7 +24,7 @@ def main(program: str, examples: str = "50", *more: str) -> int:
     django.setup()
     from django.conf import settings
 
-    from benchmarks.api_fuzzing import calls, server
+    from benchmarks.api_fuzzing import calls, extremes, server
 
     folder = settings.HOME
     os.environ["HF_HUB_CACHE"] = str(folder)
@@ -31,6 +32,10 @@ def main(program: str, examples: str = "50", *more: str) -> int:
         token, right = calls.prepare()
         (folder / "right.json").write_text(json.dumps(right))
         undoing = server.Undoing()
+        transport = httpx.WSGITransport(undoing.answer)
+        headers = {"Authorization": f"Token {token}"}
+        with httpx.Client(transport=transport, base_url=undoing.url, headers=headers) as api:
+            extremes.send(api, right)
         command = [
             *(Path(program).absolute(), "run", f"{undoing.url}/api/v1/openapi.json"),
             *("--checks", "not_a_server_error,response_schema_conformance,status_code_conformance"),

@@ -18,7 +18,10 @@ Fields = dict[str, Any]
 
 
 def prepare() -> tuple[str, dict[str, list[Fields]]]:
-    """An admin's token and, by each call's name, the `path`, `query` and `body` of requests."""
+    """An admin's token and, by each call's name, the `path`, `query` and `body` of requests.
+
+    The last of a call's requests is its fullest.
+    """
     scene = make_scene()
     user = people.add_user(name=scene.people["annotator"].username, admin=True)
     ids = scene.ids | {"tokens": user.tokens.get().id}
@@ -72,9 +75,9 @@ def _fields(scene) -> dict[str, list[Fields]]:
     """A GET's query, or another call's body."""
     layer, me = scene.layer, scene.people["annotator"].username
     oslo, day = span(0, 4), span(5, 9, "DAY", value="2026-06-18")
-    answers = [{"spans": [oslo]}, {"spans": [span(0, 4, LABEL)]}, {"spans": [], "unknown": True}]
+    answers = [{"spans": [], "unknown": True}, {"spans": [span(0, 4, LABEL)]}, {"spans": [oslo]}]
     label = {"name": "NEW", "attributes": [{"name": "sure", "kind": "choice", "choices": ["y"]}]}
-    plans = [{"name": "more", "labels": [label]}, {"name": "pos", "kind": "tokens"}]
+    plans = [{"name": "pos", "kind": "tokens"}, {"name": "more", "labels": [label]}]
     exports = [{"format": name} for name, each in FORMATS.items() if each.writes]
     exports += [{"source": source} for source in ("proposal", "suggestions", f"annotator:{me}")]
     record = json.dumps({"text": "Lima", "spans": [oslo]})
@@ -94,7 +97,7 @@ def _fields(scene) -> dict[str, list[Fields]]:
         "offer_values": [{"quotes": [{"label": "DAY", "text": "18 June"}], "time": "2026-06-01"}],
         "decide_conflict": answers,
         "settle_suspicion": answers,
-        "edit_gold": [{"added": [day]}, {"removed": [oslo]}],
+        "edit_gold": [{"removed": [oslo]}, {"added": [day]}],
         "preview_proposals": [{"above": 0.5}],
         "take_proposals": [{"above": 0.5}],
         "change_in_bulk": bulk,
@@ -111,7 +114,7 @@ def _fields(scene) -> dict[str, list[Fields]]:
         "change_layer": [{"snap": True}, {"overlap": True}],
         "write_guidelines": [{"text": "Mark *places*."}],
         "add_labels": [{"labels": [label]}],
-        "change_label": [label, {"value_kind": "choice", "choices": ["a", "b"]}],
+        "change_label": [{"value_kind": "choice", "choices": ["a", "b"]}, label],
         "merge_label": [{"into": layer.label_set.by_name["LOC"].id}],
         "create_batch": [{"batch": {"name": "Rush", "people": [me]}, "take": 2}],
         "change_batch": [{"annotators": 3}],

@@ -11,9 +11,6 @@ import schemathesis
 
 RIGHT = json.loads(Path("right.json").read_text())
 UNTOUCHED = 0.1  # the share of requests that go as they were generated
-# Values that fit the description, and that it seldom generates.
-EXTREME = 0.2
-EXTREMES = {str: ["x" * 4000, "9" * 30, "²", "a\r\nb"], int: [2**15, 2**31, 2**63 - 1, -(2**63)]}
 dice = random.Random(1)
 
 
@@ -39,8 +36,4 @@ def mixed(right, generated):
         return right | {key: mixed(right.get(key), generated[key]) for key in taken}
     if isinstance(right, list) and isinstance(generated, list) and right and generated:
         return [mixed(right[0], generated[0]), *right[1:]]
-    if isinstance(generated, list):
-        return [mixed(None, each) for each in generated]
-    if type(generated) in EXTREMES and dice.random() < EXTREME:
-        return dice.choice(EXTREMES[type(generated)])
     return generated

@@ -44,7 +44,7 @@ class Undoing:
     def __init__(self) -> None:
         self._site = get_wsgi_application()
         self._files = shutil.copytree(settings.HOME, settings.HOME.with_name("kept"))
-        self._server = make_server("127.0.0.1", 0, self._answer, handler_class=Quiet)
+        self._server = make_server("127.0.0.1", 0, self.answer, handler_class=Quiet)
         self._server.timeout = 0.2
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self._sent, self._accepted = 0, Counter()
@@ -68,13 +68,14 @@ class Undoing:
         print(f"Crashes: {crashes}. The calls that accepted fewest: {fewest}.")
         return self._accepted[calls[0]] > 0 and not crashes
 
-    def _answer(self, environ, start_response) -> list[bytes]:
+    def answer(self, environ, start_response) -> list[bytes]:
         method = environ["REQUEST_METHOD"]
-        del environ["wsgi.file_wrapper"]  # so that a download is a response like any other
+        environ.pop("wsgi.file_wrapper", None)  # so that a download is a response like any other
         with transaction.atomic():
             with TestCase.captureOnCommitCallbacks(execute=True):
-                with closing(self._site(environ, start_response)) as response:
+                with transaction.atomic(), closing(self._site(environ, start_response)) as response:
                     content = b"".join(response)
+                    transaction.set_rollback(response.status_code >= 500)  # it may be broken
                 # Erasing ends with a VACUUM, which no transaction allows.
                 Job.objects.filter(kind__startswith="operating.erasing.").delete()
                 run_jobs()
