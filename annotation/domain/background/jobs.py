@@ -115,9 +115,9 @@ def start(job: Job) -> Job:
     return job
 
 
-def run_here(job: Job, on_progress: Watcher | None = None) -> Job:
-    """Run a new job in this process, as commands do. No worker takes it up if it is interrupted."""
-    job.state, job.attempts = Job.State.RUNNING, MOST_ATTEMPTS
+def run_here(job: Job, on_progress: Watcher | None = None, *, only_here: bool = True) -> Job:
+    """Run a new job in this process. If that dies, no worker takes up one that is `only_here`."""
+    job.state, job.attempts = Job.State.RUNNING, MOST_ATTEMPTS if only_here else 1
     job.started = job.heartbeat = timezone.now()
     job.save()
     _execute(job, on_progress)
@@ -127,7 +127,7 @@ def run_here(job: Job, on_progress: Watcher | None = None) -> Job:
 def carry_out(job: Job) -> Job:
     """Run a new job over a project's documents: at once if they are few, or else by a worker."""
     many = project_of(job).documents.all()[FEW:].exists()
-    return start(job) if many else run_here(job)
+    return start(job) if many else run_here(job, only_here=False)
 
 
 def run(job_id: int) -> None:

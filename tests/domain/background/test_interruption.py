@@ -151,7 +151,7 @@ def names(db):
 
 
 def test_a_job_ends_the_same_wherever_it_is_cut_off(names, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "run_here", jobs.start)
+    monkeypatch.setattr(jobs, "run_here", lambda job, **how: jobs.start(job))
     monkeypatch.setattr(jobs._Pulse, "start", lambda self: None)  # it would write at any moment
     for name in SIZES:
         monkeypatch.setattr(f"annotation.domain.{name}", 3)

@@ -44,6 +44,15 @@ def test_the_job_of_a_dead_worker_is_queued_again_up_to_a_limit(layer, caplog):
     assert [sorted(line.args[0]) for line in caplog.records] == [[first.id, last.id]]
 
 
+def test_a_worker_takes_up_the_job_of_a_dead_web_process_but_not_of_a_command(layer, monkeypatch):
+    monkeypatch.setattr(jobs, "_execute", lambda job, watcher: None)
+    for begin in (jobs.carry_out, jobs.run_here):
+        begin(exports.new_job(layer=layer, options=ExportOptions()))
+    Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=5))
+    jobs.recover_lost()
+    assert [job.state for job in Job.objects.order_by("id")] == ["queued", "failed"]
+
+
 def test_a_job_that_was_cancelled_meanwhile_cannot_conclude(layer):
     add(layer, *(f"note {n}" for n in range(10)))
     job = splits.new_job(project=layer.project, options=splits.SplitOptions())
