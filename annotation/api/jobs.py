@@ -1,4 +1,4 @@
-"""Jobs: listing, following, cancelling and steering them."""
+"""Jobs: listing, following, cancelling and retrying them."""
 
 from datetime import datetime
 from typing import Any
