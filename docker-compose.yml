@@ -1,13 +1,18 @@
 # A team's server. See docs/operating.md. Variables go in a file called .env beside this one.
 name: goldspan
 
+# Docker's default keeps logs without end, on the disk that the database needs.
+x-service: &service
+  restart: unless-stopped
+  logging: {driver: local}
+
 x-goldspan: &goldspan
+  <<: *service
   build:
     context: .
     args:
       EXTRAS: ${GOLDSPAN_EXTRAS:-oidc,spacy}
   init: true
-  restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   environment:
@@ -16,6 +21,7 @@ x-goldspan: &goldspan
     PGPASSFILE: /secrets/pgpass
     GOLDSPAN_URL:
     GOLDSPAN_LOG_REQUESTS:
+    GOLDSPAN_LOST_SECONDS:
     GOLDSPAN_TAGGER:
     GOLDSPAN_WEBHOOK_URLS:
     GOLDSPAN_OIDC_ISSUER:
@@ -82,12 +88,13 @@ services:
         [ -s pgpass ] || echo "*:*:*:goldspan:$$(cat postgres)" > pgpass
 
   postgres:
-    image: postgres:15
-    restart: unless-stopped
+    <<: *service
+    # With Debian's release named: another may sort text differently, which breaks the indexes.
+    image: postgres:15-trixie
     shm_size: 256mb
     environment:
       POSTGRES_USER: goldspan
-      POSTGRES_PASSWORD_FILE: /secrets/postgres
+      POSTGRES_PASSWORD_FILE: /secrets/postgres # the image reads it while it is still root
     # Its log would otherwise quote the rows and statements that fail, and so people's text.
     command: [postgres, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
     volumes:
@@ -103,8 +110,8 @@ services:
 
   # It carries only the ids of jobs, which are sent again if lost, so it keeps nothing.
   redis:
+    <<: *service
     image: redis:7
-    restart: unless-stopped
     command: [redis-server, --save, ""]
     networks: [inside]
     healthcheck:

@@ -25,6 +25,13 @@ def test_only_the_web_port_is_published_and_all_that_stays_up_is_checked():
     assert re.search("^USER goldspan$", (ROOT / "Dockerfile").read_text(), re.M)
 
 
+def test_every_variable_that_the_program_reads_can_be_set():
+    sources = [ROOT / "annotation/site/settings.py", ROOT / "tagging/taggers/settings.py"]
+    read = {name for each in sources for name in re.findall(r'"(GOLDSPAN_\w+)"', each.read_text())}
+    for name in ("web", "worker", "quick-worker"):
+        assert read - SERVICES[name]["environment"].keys() == {"GOLDSPAN_DEMO_KEY"}
+
+
 @pytest.mark.skipif(not servers.AT_HAND, reason="needs Debian's PostgreSQL and Redis")
 def test_the_services_come_up_healthy_and_run_a_job(tmp_path):
     secrets, port = tmp_path / "secrets", servers.free_port()
