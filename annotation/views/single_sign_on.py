@@ -76,7 +76,7 @@ def _client(issuer: str, client_id: str, client_secret: str) -> Any:
         "provider",
         client_id=client_id,
         client_secret=client_secret,
-        server_metadata_url=f"{issuer.rstrip('/')}/.well-known/openid-configuration",
+        server_metadata_url=identities.discovery_url(issuer),
         client_kwargs={
             "scope": "openid profile email",
             "code_challenge_method": "S256",

@@ -14,6 +14,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet
 
 from annotation.domain.identity import accounts, people
+from annotation.domain.operating import checkup
 from annotation.models import User
 from tests.building import PASSWORD
 from tests.serving import QuietHandler, serving
@@ -127,3 +128,16 @@ def test_an_id_token_that_is_not_right_is_refused(client, wrong):
     back = to_provider(client, "s5", "someone", **wrong)
     assert "Single sign-on failed" in client.get(back, follow=True).text
     assert not User.objects.exists()
+
+
+def test_the_doctor_asks_the_provider(settings):
+    def finding():
+        (found,) = (each for each in checkup.findings() if each.subject == "sign-on")
+        return found.level, found.words
+
+    assert finding() == ("ok", "The provider answers.")
+    with serving(QuietHandler) as other:
+        settings.OIDC_ISSUER = other.url
+        assert finding()[0] == "problem" and "No provider answers" in finding()[1]
+    settings.OIDC_CLIENT_ID = ""
+    assert "GOLDSPAN_OIDC_CLIENT_ID" in finding()[1]

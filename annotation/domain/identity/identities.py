@@ -15,6 +15,10 @@ from tagging.errors import InputError
 Claims = Mapping[str, Any]  # of an ID token that has been verified
 
 
+def discovery_url(issuer: str) -> str:
+    return f"{issuer.rstrip('/')}/.well-known/openid-configuration"
+
+
 @transaction.atomic
 def user_for(claims: Claims) -> User:
     """A newcomer gets a new account, in no project. A name never leads to one that exists."""

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from datetime import timedelta
+from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -12,10 +13,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.domain.exporting import frozen, releases
-from annotation.domain.identity import people
+from annotation.domain.identity import identities, people
 from annotation.domain.taggers import options, versions
 from annotation.models import Action, Job, Project, Release, TaggerVersion
 from annotation.site import presence
+from annotation.wording import counted
 from tagging.errors import InputError
 
 LITTLE_ROOM, NO_ROOM = 2 * 10**9, 20 * 10**6  # bytes
@@ -29,7 +31,7 @@ class Finding(NamedTuple):
 
 
 def findings() -> Iterator[Finding]:
-    for look in (_home, _database, _workers, _tagger, _files, _upkeep):
+    for look in (_home, _database, _workers, _tagger, _single_sign_on, _files, _strays, _upkeep):
         yield from look()
 
 
@@ -69,14 +71,18 @@ def _database() -> Iterator[Finding]:
 
 def _workers() -> Iterator[Finding]:
     if not presence.redis_answers():
-        yield Finding("redis", "problem", "It does not answer. Check GOLDSPAN_REDIS_URL.")
-    elif settings.REDIS_URL:
+        words = "It does not answer, so no job can start. Start it, or check GOLDSPAN_REDIS_URL."
+        yield Finding("redis", "problem", words)
+        return
+    if settings.REDIS_URL:
         yield Finding("redis", "ok", "It answers.")
     for queue in Job.Queue.values if settings.REDIS_URL else [Job.Queue.DEFAULT]:
         if presence.silence(queue) is None or presence.is_missing(queue):
             waiting = Job.objects.filter(state=Job.State.QUEUED, queue=queue).count()
             start = "goldspan worker" if settings.REDIS_URL else "goldspan serve"
-            words = f"None takes the {queue} queue, where {waiting} jobs wait. Run: {start}"
+            words = (
+                f"None takes the {queue} queue, which has {counted(waiting, 'job')}. Run: {start}"
+            )
             yield Finding("workers", "problem" if waiting else "warning", words)
         else:
             yield Finding("workers", "ok", f"The {queue} queue is being taken.")
@@ -89,6 +95,28 @@ def _tagger() -> Iterator[Finding]:
         yield Finding("tagger", "problem", str(error))
     else:
         yield Finding("tagger", "ok", f"The default is {name}.")
+
+
+def _single_sign_on() -> Iterator[Finding]:
+    if not (settings.OIDC_ISSUER or settings.OIDC_CLIENT_ID):
+        return
+    if not (settings.OIDC_ISSUER and settings.OIDC_CLIENT_ID):
+        words = "It needs both GOLDSPAN_OIDC_ISSUER and GOLDSPAN_OIDC_CLIENT_ID."
+        yield Finding("sign-on", "problem", words)
+    elif not find_spec("authlib"):
+        yield Finding("sign-on", "problem", "It needs: pip install 'goldspan[oidc]'")
+    else:
+        import requests  # as signing in does, and so with the same proxies and certificates
+
+        try:
+            described = requests.get(identities.discovery_url(settings.OIDC_ISSUER), timeout=10)
+            described.raise_for_status()
+            described.json()["authorization_endpoint"]
+        except (requests.RequestException, KeyError, TypeError) as error:
+            words = f"No provider answers at GOLDSPAN_OIDC_ISSUER: {error!r}"
+            yield Finding("sign-on", "problem", words)
+        else:
+            yield Finding("sign-on", "ok", "The provider answers.")
 
 
 def _files() -> Iterator[Finding]:
@@ -105,6 +133,22 @@ def _files() -> Iterator[Finding]:
         yield Finding("files", "problem", words)
     else:
         yield Finding("files", "ok", "Every release and tagger has its files.")
+
+
+def _strays() -> Iterator[Finding]:
+    """What a home has from another database, as after a move, or a variable that was forgotten."""
+    found = {*releases.root().glob("[!.]*"), *versions.root().glob("[!.]*")}
+    found -= set(map(releases.folder_of, Release.objects.only("checksum")))
+    found -= set(map(versions.folder_of, TaggerVersion.objects.filter(kept=True).only("id")))
+    if connection.vendor != "sqlite":
+        found |= set(settings.HOME.glob("*.sqlite3"))
+    if found:
+        names = ", ".join(sorted(str(path.relative_to(settings.HOME)) for path in found))
+        words = (
+            f"It holds {names}, which this database does not use and erasing would miss. "
+            "Remove what is left over, if GOLDSPAN_DATABASE_URL is right."
+        )
+        yield Finding("home", "warning", words)
 
 
 def _upkeep() -> Iterator[Finding]:
