@@ -64,7 +64,7 @@ class ApiTokens(APIView):
     def post(self, request: Call) -> Response:
         """A token that can do all that you can."""
         name = body(request, NewApiToken).name
-        token = people.new_token(user=request.user, name=name)
+        token = people.new_token(user=request.user, name=name, by=request.user)
         return Response(MadeApiToken(token), 201)
 
 

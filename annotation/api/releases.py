@@ -69,7 +69,7 @@ class ReleaseDownload(APIView):
         """A zip of its data, manifest and dataset card, with the same bytes every time."""
         release = _release(request, id)
         archive, project = releases.archive_of(release), release.layer.project
-        log("release:downloaded", by=request.user, project=project, release=id)
+        log("release:downloaded", by=request.user, project=project, release=id, name=release.name)
         name = f"{project.slug}-{release.layer.name}-{release.name}.zip"
         return FileResponse(archive.open("rb"), as_attachment=True, filename=name)
 

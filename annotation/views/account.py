@@ -50,7 +50,8 @@ def new_token(request: UserRequest) -> HttpResponse:
     form = TokenForm(request)
     if form.is_valid():
         with form.refusals():
-            token = people.new_token(user=request.user, name=form.cleaned_data["name"])
+            name = form.cleaned_data["name"]
+            token = people.new_token(user=request.user, name=name, by=request.user)
             return _show(request, token=token)
     return _show(request, token_form=form)
 

@@ -35,8 +35,11 @@ def every_action(request: UserRequest) -> HttpResponse:
     return render(request, "jobs/audit.html", context)
 
 
-def _row(action: Action) -> tuple[Action, str, dict[str, str]]:
-    details = {key: _words(value) for key, value in audit.details(action).items()}
+def _row(action: Action) -> tuple[Action, str, list[tuple[str, str]]]:
+    found = {"task": action.task_id or "", **audit.details(action)}
+    if not action.project:
+        found.pop("of", None)  # a deleted project's name, which the page has a column for
+    details = [(key.replace("_", " "), _words(each)) for key, each in found.items() if each != ""]
     return action, action.verb.replace(":", " "), details
 
 

@@ -18,7 +18,7 @@ from annotation.domain.exporting.selection import ExportOptions
 from annotation.domain.identity import people
 from annotation.domain.operating import checkup
 from annotation.domain.setup import projects
-from annotation.models import Job, Role
+from annotation.models import Action, Job, Role
 from annotation.site import logs, presence
 from tests.building import add, api_for, make_layer, member, run_jobs
 from tests.datasets import POLICY, finished
@@ -92,6 +92,17 @@ def test_the_audit_lists_downloads(layer, lead):
     verbs = ["report:downloaded", "export:downloaded", "layer:exported"]
     assert [each["verb"] for each in listed] == verbs
     assert "Export downloaded" in signed_in(lead).get("/audit/?show=downloads").text
+
+
+def test_the_audit_names_who_really_did_it(lead):
+    root = people.add_user(name="root", admin=True)
+    people.new_token(user=lead)  # as the operator's command does
+    api_for(root).post("/api/v1/account/tokens", {"name": "script"})
+    api_for(root).post("/api/v1/projects/new/imports", {"text": "Ada met Bo."})
+    run_jobs()
+    tokens = Action.objects.filter(verb="token:made").values_list("data__user", "by")
+    assert {("lead", None), ("root", root.id)} <= set(tokens) and ("lead", lead.id) not in tokens
+    assert Action.objects.get(verb="project:created", project__slug="new").by == root
 
 
 def test_the_pages_erase_and_delete_only_once_the_name_is_typed(layer, lead):
@@ -182,6 +193,17 @@ def test_the_doctor_names_what_is_wrong(layer, lead):
     an_export(layer, lead)
     workers, files = problems()
     assert "goldspan serve" in workers and "release v1" in files
+
+
+def test_the_doctor_names_the_files_of_another_database(layer, lead, settings):
+    def strays():
+        return [each.words for each in checkup.findings() if "erasing" in each.words]
+
+    finished(releases.new_job(layer=layer, name="v1", options=ExportOptions("jsonl")))
+    (releases.root() / ".draft").mkdir()
+    assert strays() == []
+    (settings.HOME / "taggers/7").mkdir(parents=True)
+    assert strays()[0].startswith("It holds taggers/7, which")
 
 
 def test_the_doctor_names_a_default_tagger_that_there_is_not(settings):

@@ -105,14 +105,14 @@ def set_role(*, project: Project, user: User, role: Role, by: User | None = None
 
 
 @transaction.atomic
-def new_token(*, user: User, name: str = "") -> str:
+def new_token(*, user: User, name: str = "", by: User | None = None) -> str:
     """A new API token, which cannot be read again."""
     check_active(user)
     if name:
         check_name("token", name, longest=100)
     token = f"gs_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(user=user, digest=digest(token), name=name)
-    log("token:made", by=user, name=name)
+    log("token:made", by=by, user=user.username, name=name)
     return token
 
 

@@ -104,7 +104,7 @@ class Run:
 
     def _take_batch(self, batch: list[Entry]) -> None:
         """In rounds, so that a record finds an earlier one with its id stored."""
-        project = projects.find_or_create(self.job.params["project"])
+        project = projects.find_or_create(self.job.params["project"], by=self.job.by)
         projects.lock(project)  # one import at a time
         if not self.options.dry_run:
             self.job.project = project

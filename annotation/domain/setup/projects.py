@@ -88,9 +88,9 @@ def change(*, project: Project, fields: ProjectFields, by: User | None = None) -
     log("project:changed", by=by, project=project, fields=list(given))
 
 
-def find_or_create(name: str) -> Project:
+def find_or_create(name: str, *, by: User | None = None) -> Project:
     try:
-        return named(name) or create(name=name)
+        return named(name) or create(name=name, by=by)
     except Clash:  # another command has just made it
         return find(name)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.utils import timezone
 
 from annotation.domain.background import jobs
@@ -125,6 +126,10 @@ def test_a_deleted_project_leaves_no_byte_behind(scattered, admin, settings):
     assert [project.slug for project in Project.objects.all()] == ["other"]
     assert native(other) == kept
     assert Action.objects.get(verb="release:downloaded").data["of"] == "notes"
+    browser = Client()
+    browser.force_login(admin)
+    page = browser.get("/audit/?show=downloads").text
+    assert 'notes <span class="pill">deleted' in page and "before" in page.split("<tbody>")[1]
 
 
 def test_a_step_that_began_in_an_erased_document_stands_elsewhere(layer, admin):
