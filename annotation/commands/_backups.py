@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotation.commands._running import Outcome
@@ -9,6 +10,8 @@ from annotation.wording import counted
 
 if TYPE_CHECKING:
     from annotation.domain.backups.file import Manifest
+
+PIPE = Path("-")
 
 
 @contextmanager

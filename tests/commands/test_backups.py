@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from annotation.domain.exporting import releases
 from annotation.domain.taggers import versions
 from tests.datasets import export, layer_of, native
 from tests.history import lived_in
-from tests.installation import ROOT, Installation
+from tests.installation import PROGRAM, ROOT, Installation
 
 FIXTURES = ROOT / "tests/fixtures"
 VERSIONS = sorted({__version__, *(path.parent.name for path in FIXTURES.glob("*/backup.zip"))})
@@ -47,6 +48,18 @@ def test_a_backup_goes_to_sqlite_and_back_to_this_runs_database(db, installation
         assert laptop.json("backup", tmp_path / "second")["taggers"] == 2
     installation.run("restore", tmp_path / "second")
     assert exported(installation) == expected
+
+
+def test_a_backup_goes_through_a_pipe_and_tells_of_lost_files(installation, tmp_path):
+    shutil.unpack_archive(FIXTURES / __version__ / "home.zip", tmp_path / "old")
+    shutil.rmtree(tmp_path / "old/releases")
+    with Installation(tmp_path / "old", alone=True) as old:
+        made = old.run("backup", "-", status=3)
+    assert b"had lost these folders: releases/" in made.stderr
+    restore = [*PROGRAM, "restore", "-"]
+    subprocess.run(restore, input=made.stdout, env=installation.env, check=True)
+    assert_holds(map(json.loads, exported(installation).splitlines()), __version__)
+    assert not list(installation.home.glob(".*"))
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -71,13 +71,17 @@ def member_of_file(folder: Folder, name: str) -> str:
     return f"{folder.root}/{folder.name}/{name}"
 
 
-def is_backup(path: Path) -> bool:
-    """At a glance. `opened` checks it."""
-    try:
-        with zipfile.ZipFile(path) as packed:
-            return member_of_table("annotation_project") in packed.namelist()
-    except zipfile.BadZipFile:
-        return False
+def manifest_of(path: Path) -> Manifest | None:
+    """None if the file is no backup, at a glance. `opened` checks it."""
+    with path.open("rb") as file:
+        try:
+            return _manifest_in(zipfile.ZipFile(file))
+        except _DAMAGE:
+            return None
+
+
+def _manifest_in(packed: zipfile.ZipFile) -> Manifest:
+    return msgspec.json.decode(packed.read(MANIFEST), type=Manifest)
 
 
 class Backup:
@@ -85,7 +89,7 @@ class Backup:
 
     def __init__(self, packed: zipfile.ZipFile) -> None:
         self._packed = packed
-        self.manifest = msgspec.json.decode(packed.read(MANIFEST), type=Manifest)
+        self.manifest = _manifest_in(packed)
         members = [member_of_table(name) for name in self.manifest.tables] + [
             member_of_file(folder, name)
             for folder in self.manifest.folders

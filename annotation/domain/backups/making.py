@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from django.db.models import Q, QuerySet
@@ -35,14 +35,20 @@ def make(
     target: Path, project: Project | None = None, on_table: Callable[[], object] = lambda: None
 ) -> Manifest:
     """Back up everything, or archive one project. Only its owner can read the file."""
-    if target.is_file() and target.stat().st_size and not file.is_backup(target):
-        raise InputError(f"{target} is not a backup, so it is not replaced. Name another file.")
-    with published(target, folder=False) as draft, snapshot():
+    if target.is_file() and target.stat().st_size:
+        _check_replaceable(target, project)
+    with published(target, folder=False) as draft:
         draft.touch(mode=0o600)
+        with draft.open("wb") as out:
+            return write(out, project, on_table)
+
+
+def write(out: IO[bytes], project: Project | None, on_table: Callable[[], object]) -> Manifest:
+    with snapshot():
         slug = project.slug if project else None
         manifest = Manifest(__version__, timezone.now(), schema.applied(), slug)
         chosen = _of_project(project) if project else _everything()
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             for folder in _folders(chosen):
                 _add_folder(packed, manifest, folder)
             for table, rows in chosen.items():
@@ -51,6 +57,28 @@ def make(
                 on_table()
             packed.writestr(file.MANIFEST, msgspec.json.encode(manifest))
     return manifest
+
+
+def folders_in_home() -> set[Path]:
+    """Of releases and taggers, whichever database they belong to. Drafts are hidden."""
+    return {*releases.root().glob("[!.]*"), *versions.root().glob("[!.]*")}
+
+
+def _check_replaceable(target: Path, project: Project | None) -> None:
+    """A nightly command that lacks a variable opens a new installation, and would back that up."""
+    earlier = file.manifest_of(target)
+    if earlier is None:
+        raise InputError(f"{target} is not a backup, so it is not replaced. Name another file.")
+    if project and not earlier.project:
+        raise InputError(
+            f"{target} is a backup of everything, so one project does not replace it. "
+            "Name another file."
+        )
+    if earlier.count("project") and not Project.objects.exists():
+        raise InputError(
+            f"{target} holds projects and this installation has none, so it is not replaced. "
+            "Check GOLDSPAN_HOME and GOLDSPAN_DATABASE_URL, or name another file."
+        )
 
 
 def _everything() -> Rows:

@@ -19,7 +19,7 @@ from django.conf import settings
 from django.db import DataError, IntegrityError, connection, transaction
 
 from annotation.domain.actions import log
-from annotation.domain.backups import file, tables
+from annotation.domain.backups import file, making, tables
 from annotation.domain.backups.file import Backup, Manifest
 from annotation.domain.backups.renumbering import Renumbering
 from annotation.domain.errors import Clash
@@ -101,6 +101,11 @@ def _check_empty() -> None:
         raise InputError(
             "This installation already has projects or users, and a backup replaces nothing. "
             "Restore it with an empty GOLDSPAN_HOME and, on PostgreSQL, an empty database."
+        )
+    if making.folders_in_home():
+        raise InputError(
+            f"{settings.HOME} holds releases or taggers of another database, and a backup replaces "
+            "nothing. Restore it with an empty GOLDSPAN_HOME."
         )
 
 

@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation.domain.backups import making
 from annotation.domain.exporting import frozen, releases
 from annotation.domain.identity import identities, people
 from annotation.domain.taggers import options, versions
@@ -137,7 +138,7 @@ def _files() -> Iterator[Finding]:
 
 def _strays() -> Iterator[Finding]:
     """What a home has from another database, as after a move, or a variable that was forgotten."""
-    found = {*releases.root().glob("[!.]*"), *versions.root().glob("[!.]*")}
+    found = making.folders_in_home()
     found -= set(map(releases.folder_of, Release.objects.only("checksum")))
     found -= set(map(versions.folder_of, TaggerVersion.objects.filter(kept=True).only("id")))
     if connection.vendor != "sqlite":

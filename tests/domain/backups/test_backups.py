@@ -71,6 +71,25 @@ def test_a_backup_replaces_only_a_backup(tmp_path):
     assert (tmp_path / "notes").read_text() == "Months of work"
 
 
+def test_a_backup_is_not_replaced_by_one_project_or_by_an_empty_installation(settings, tmp_path):
+    project = make_layer().project
+    making.make(path := tmp_path / "backup")
+    whole = path.read_bytes()
+    with pytest.raises(InputError, match="backup of everything"):
+        making.make(path, project)
+    wipe(settings, tmp_path)
+    with pytest.raises(InputError, match="this installation has none"):
+        making.make(path)
+    assert path.read_bytes() == whole
+
+
+def test_a_restore_leaves_another_databases_home_alone(settings, tmp_path):
+    making.make(path := tmp_path / "backup")
+    (versions.root() / "1").mkdir(parents=True)
+    with pytest.raises(InputError, match="of another database"):
+        restoring.restore(path)
+
+
 def test_a_damaged_backup_is_refused_or_gives_the_same(settings, tmp_path):
     add(make_layer(), "Ada met Bo")
     making.make(path := tmp_path / "backup")
