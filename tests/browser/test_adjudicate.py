@@ -102,6 +102,30 @@ def test_a_decision_that_cannot_be_saved_is_never_lost_silently(layer, page_as):
     expect(page.locator("#coming")).to_contain_text("label")
 
 
+def test_a_decision_is_counted_once_while_it_or_its_undo_is_on_its_way(layer, page_as):
+    add_alike(layer, 20)
+    _, page = open_queue(page_as, layer)
+    tally, held = page.locator("#tally"), []
+    for calls in ("**/decision", "**/steps/*"):
+        page.route(calls, lambda route: held.append(route))
+    press(page, "Enter")
+    eventually(page, lambda: held)
+    [decision] = held
+    answer = decision.fetch()  # the server has it, and the page has not heard so
+    add(layer, marked(id="n2", c=[ADA, span(8, 10, "LOC")]))
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # it asks for a hand
+    expect(page.locator("#coming")).to_contain_text("label")
+    assert tally.text_content() == "1 of 20 settled"
+    add(layer, marked(id="last", a=[ADA, BO], b=[ADA]))
+    decision.fulfill(response=answer)
+    expect(tally).to_have_text("1 of 21 settled")
+    press(page, "z")
+    expect(tally).to_have_text("0 of 21 settled")
+    eventually(page, lambda: held[1:])
+    held[1].continue_()
+    eventually(page, Decision.objects.filter(undone=True).exists)
+
+
 def test_decisions_and_undos_that_were_not_sent_outlive_the_page(layer, page_as):
     add_alike(layer, 3)
     _, page = open_queue(page_as, layer)

@@ -90,7 +90,7 @@ function update() {
   for (const id of ["take", "later", "comment"]) byId(id).disabled = !card;
   byId("undo").disabled = !last;
   fill(byId("last"), last && summary(last));
-  drawTally(standing, open);
+  drawTally(standing.settled + ahead, open);
   if (byId("filters")) {
     besides ??= Math.max(firstCount - standing.open, 0);
     showCount(besides + open);

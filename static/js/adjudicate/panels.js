@@ -5,10 +5,10 @@ import { byId, fill, grouped, h, plural } from "../dom.js";
 const COMING = 6;
 const ORDERS = { uncertain: ", least certain first", document: ", by document" };
 
-export function drawTally(standing, open) {
-  const total = standing.open + standing.settled;
-  fill(byId("tally"), total > 0 && `${grouped(total - open)} of ${grouped(total)} settled`);
-  Object.assign(byId("progress"), { max: total || 1, value: total - open, hidden: !total });
+export function drawTally(settled, open) {
+  const total = settled + open;
+  fill(byId("tally"), total > 0 && `${grouped(settled)} of ${grouped(total)} settled`);
+  Object.assign(byId("progress"), { max: total || 1, value: settled, hidden: !total });
 }
 
 export function drawComing(cards, order) {

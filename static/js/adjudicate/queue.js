@@ -117,6 +117,10 @@ export class Queue extends EventTarget {
     this.done.pop();
     entry.undone = true;
     this.standing.last = null;
+    if (!entry.card || (entry.settles && entry.counted)) {
+      this.standing.open += entry.ids.length;
+      this.standing.settled -= entry.ids.length;
+    }
     this.#undos.asked++;
     if (entry.card)
       this.cards = [entry.card, ...this.cards.filter(({ id }) => id !== entry.card.id)];
@@ -155,7 +159,7 @@ export class Queue extends EventTarget {
 
   async #dealOnce() {
     const undos = this.#undos.sent;
-    const sent = this.done.filter((entry) => !this.#unsent.has(entry));
+    const sent = [...this.done];
     const unsent = [...this.#unsent].map(({ card }) => card.id).slice(0, 30);
     const keep = [this.#wanted, ...this.cards.slice(0, KEPT).map(({ id }) => id)].filter(Boolean);
     this.#leaving = new Set([...this.#unsent].flatMap(({ ids }) => ids));
@@ -165,7 +169,10 @@ export class Queue extends EventTarget {
       size: SIZE + unsent.length,
     });
     if (this.#undos.asked !== undos) return; // it may know nothing of that undo; another hand follows
-    for (const entry of sent) entry.counted = true;
+    if (this.standing && this.#leaving.size) {
+      // The hand may or may not count what was on its way meanwhile, so the older counts stay.
+      Object.assign(hand, { open: this.standing.open, settled: this.standing.settled });
+    } else for (const entry of sent) entry.counted = true;
     const shown = this.card;
     const cards = hand.cards.filter(({ id }) => !this.#leaving.has(id)).map(localized);
     if (shown && !this.#wanted && !keep.includes(shown.id)) {
