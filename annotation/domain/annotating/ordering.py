@@ -7,12 +7,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from annotation.domain.background import jobs
 from annotation.domain.background.routines import Routine
 from annotation.domain.walking import chosen_ids, in_chunks
-from annotation.models import Batch, Job, Layer, Task, bulk
+from annotation.models import Annotation, Batch, Job, Layer, Task, bulk
 from tagging.dates import instant
 
 GROUP_ROOM = 2**24  # positions that follow a group's first, for its other documents
@@ -26,13 +26,17 @@ class _Member(NamedTuple):
     task_id: int
     order: str  # of its batch
     position: int
+    begun: bool
 
 
-def position(order: str, document_id: int) -> int:
-    """Where a document stands, or the group that it is the first of."""
+def position(order: str, document_id: int, *, begun: bool = False) -> int:
+    """Where a document stands, or the group that it is the first of.
+
+    A shuffle keeps what someone has `begun` in front, so that its next annotation is not put off.
+    """
     if order == Batch.Order.RANDOM:
         digest = hashlib.blake2b(str(document_id).encode(), digest_size=4).digest()
-        return int.from_bytes(digest) * GROUP_ROOM
+        return (int.from_bytes(digest) - begun * 2**32) * GROUP_ROOM
     return document_id * GROUP_ROOM
 
 
@@ -58,16 +62,18 @@ def _arrange(layer: Layer, groups: Collection[str]) -> None:
     tasks = layer.tasks.filter(document__in=documents)
     members = defaultdict(list)
     columns = ("document__group", "document__time", "document_id", "id", "batch__order", "position")
-    for group, time, *rest in tasks.values_list(*columns):
+    begun = Exists(Annotation.objects.filter(task=OuterRef("id"), task__state=Task.State.OPEN))
+    for group, time, *rest in tasks.values_list(*columns, begun):
         members[group].append(_Member(instant(time) if time else math.inf, *rest))
     moved = {}
     for alike in members.values():
         first = min(alike, key=lambda member: member.document_id)
+        is_begun = any(member.begun for member in alike)
         for rank, member in enumerate(sorted(alike)):
             if member.order == Batch.Order.UNCERTAIN:  # the group stays where the tagger put it
                 start = first.position - first.position % GROUP_ROOM
             else:
-                start = position(member.order, first.document_id)
+                start = position(member.order, first.document_id, begun=is_begun)
             if start + rank != member.position:
                 moved[member.task_id] = start + rank
     move(moved)

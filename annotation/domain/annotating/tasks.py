@@ -49,10 +49,11 @@ def conform(batch: Batch, chosen: QuerySet[Task], columns: Collection[str]) -> N
     """Set these columns as a new task has them, on the tasks that still wait for annotators."""
     waiting = chosen.filter(state=Task.State.OPEN).order_by("id")
     documents = dict(waiting.select_for_update(no_key=True).values_list("id", "document_id"))
-    rows = {pk: task_row(batch, document) for pk, document in documents.items()}
+    work = Annotation.objects.filter(task_id__in=documents)
+    touched = set(work.values_list("task_id", flat=True))
+    rows = {pk: task_row(batch, each, begun=pk in touched) for pk, each in documents.items()}
     bulk.update(Task, {pk: {name: row[name] for name in columns} for pk, row in rows.items()})
     # A task that nobody has touched is now as good as new, which spares reading its text.
-    touched = set(Annotation.objects.filter(task_id__in=rows).values_list("task_id", flat=True))
     if touched:
         gold.refresh(batch.layer, touched)
 
@@ -64,4 +65,14 @@ def delete_tasks(ids: Collection[int]) -> None:
     # A step that began here may have decided alike conflicts elsewhere, and must stay for those.
     elsewhere = Exists(Decision.objects.filter(action=OuterRef("id")))
     Action.objects.filter(elsewhere, task_id__in=ids).update(task=None, data={})
-    Task.objects.filter(id__in=ids).only("id").delete()
+    _delete(Task.objects.filter(id__in=ids))
+
+
+def delete_documents(ids: Collection[int]) -> None:
+    """Once their tasks are gone."""
+    _delete(Document.objects.filter(id__in=ids))
+
+
+def _delete(rows: QuerySet[Task] | QuerySet[Document]) -> None:
+    list(rows.select_for_update().values_list("id"))  # so that nothing new comes to refer to them
+    rows.only("id").delete()

@@ -199,6 +199,21 @@ def test_the_default_order_turns_random_once_a_tagger_is_in_use(layer):
     assert shuffled[1::2] == [(group, "2026-06-02") for group, _ in shuffled[::2]]
 
 
+@pytest.mark.parametrize("size", [1, 2], ids=["documents", "groups"])
+def test_the_shuffle_keeps_in_front_what_waits_for_a_second_annotator(layer, size):
+    groups = [f"claim-{at // size}" if size > 1 else "" for at in range(40)]
+    add(layer, *[{"id": f"n{at}", "text": "Oslo", "group": each} for at, each in enumerate(groups)])
+    first = member(layer, "a")
+    for _ in range(5):
+        annotate(layer, first)
+    train(layer, "rules", patterns="Oslo\tLOC")
+    settle()
+    queue = [int(task.document.external_id[1:]) for task in layer.tasks.queued()]
+    front = 4 + size  # the last group is begun, though not all of it
+    assert sorted(queue[:front]) == list(range(front))
+    assert queue[front:] != sorted(queue[front:])
+
+
 def test_the_gold_is_checked_by_itself_once_the_first_suggestions_are_in(layer):
     add(layer, WAITING, *trips(100))
     settle()
