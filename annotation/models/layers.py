@@ -1,7 +1,6 @@
-from functools import cached_property
-
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property  # in Python 3.11, functools' blocks threads
 
 from annotation.models import prepared
 from annotation.models.packing import LabelSet

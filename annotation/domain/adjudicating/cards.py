@@ -98,6 +98,7 @@ class Hand(msgspec.Struct):
 
 def of(layer: Layer, questions: Sequence[Question]) -> list[Card]:
     found = surroundings.of(layer, [(question.task_id, question) for question in questions])
+    questions = [each for each in questions if each.task_id in found]  # not erased meanwhile
     names = names_in(reading for question in questions for reading in question.readings)
     phrases = [found[each.task_id].document.text[each.start : each.end] for each in questions]
     answers = _answers_to(layer, set(phrases))

@@ -38,7 +38,7 @@ def decide(
     task = conflict.task
     layer = task.layer
     others = layer.conflicts.filter(id__in=alike, open=True).exclude(id=conflict.id)
-    known = evidence.locked(layer, {task.id, *others.values_list("task_id", flat=True)})
+    known = evidence.locked_with(task, others.values_list("task_id", flat=True))
     conflict.refresh_from_db(fields=["open", "start", "end", "readings", "signature"])
     offered = conflicts.spans_of(conflict, layer.label_set)
     answer = _answer(task, spans, offered)
@@ -78,7 +78,7 @@ def edit(
     In a flat layer, an added span also turns down the disputed spans that it overlaps.
     """
     layer = task.layer
-    known = evidence.locked(layer, [task.id])
+    known = evidence.locked_with(task)
     old = set(_plain(task, removed))
     new = set(_answer(task, added, old))
     outcome = known[task.id].around([*old, *new]).outcome()

@@ -7,7 +7,9 @@ from itertools import chain, compress
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import Http404
 
+from annotation.domain.setup import holding
 from annotation.models import Annotation, Decision, Layer, Task, prepared
 from tagging.gold import Change, Outcome, settle
 from tagging.overlap_index import OverlapIndex
@@ -87,6 +89,14 @@ def lock(task_ids: Collection[int]) -> None:
     _locked_ids(task_ids)
 
 
+def lock_with_work(task_ids: Collection[int]) -> None:
+    """As `lock`, for whoever would change annotations too. Saves wait, even those of drafts."""
+    work = Annotation.objects.filter(task_id__in=task_ids).order_by("id").select_for_update()
+    list(work.values_list("id"))  # a save locks its annotation first: the other order can deadlock
+    lock(task_ids)
+    list(work.values_list("id"))  # with what was claimed in between
+
+
 @prepared.select
 def _locked_ids(task_ids: Collection[int]) -> QuerySet[Task, Any]:
     return _for_update(task_ids).values_list("id")
@@ -103,11 +113,16 @@ def _for_update(task_ids: Collection[int]) -> QuerySet[Task]:
 
 
 def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
-    """Each task's evidence. The tasks are locked, as by `lock`."""
+    """The evidence of each task that still exists. They are locked, as by `lock`.
+
+    The layer is held and brought up to date, so what was read from it before may be stale.
+    """
+    rows = _locked_tasks(task_ids)
+    holding.hold(layer)  # only now, since whoever had a task may have used a new label on it
     labels = layer.label_set
     found = {
         pk: Evidence(text, wanted, review, labels.unpack(imported) if imported else None)
-        for pk, text, wanted, review, imported in _locked_tasks(task_ids)
+        for pk, text, wanted, review, imported in rows
     }
     for pk, annotator, state, lease, spans in _work(task_ids):
         if state == Annotation.State.SUBMITTED:
@@ -117,6 +132,14 @@ def locked(layer: Layer, task_ids: Collection[int]) -> dict[int, Evidence]:
     for pk, rulings in rulings_of(layer, task_ids).items():
         found[pk].rulings = rulings
     return found
+
+
+def locked_with(task: Task, others: Iterable[int] = ()) -> dict[int, Evidence]:
+    """As `locked`, for a request about a task, which may have been erased since it was found."""
+    known = locked(task.layer, {task.id, *others})
+    if task.id not in known:
+        raise Http404
+    return known
 
 
 @prepared.select

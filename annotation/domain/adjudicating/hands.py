@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from annotation.domain.adjudicating import cards, conflicts, leases, proposals
 from annotation.domain.adjudicating.cards import Card, Hand, LastStep, Question
 from annotation.models import Annotation, Conflict, Decision, Layer, User
+from annotation.models.snapshot import snapshot
 
 ORDERS = {"document": ("task_id", "start"), "uncertain": ("priority", "id")}
 MOST_ALIKE = 200  # that are shown, and settled, at once
@@ -54,10 +55,12 @@ def deal(*, layer: Layer, user: User, wish: Wish) -> Hand:
     """The person's new hand, in place of their old one. Those left for later come last."""
     rows = leases.take(waiting(layer, wish), layer, user, keep=wish.keep, size=wish.size)
     outlook = proposals.outlook(layer)
+    with snapshot():  # or one that is settled between the two counts would be in both
+        counts = [layer.conflicts.filter(open=is_open).count() for is_open in (True, False)]
     return Hand(
         cards=cards_of(layer, rows),
-        open=layer.conflicts.filter(open=True).count(),
-        settled=layer.conflicts.filter(open=False).count(),
+        open=counts[0],
+        settled=counts[1],
         matching=None if rows or not wish.size else waiting(layer, wish).count(),
         checked=outlook.checked,
         expected_wrong=outlook.expected_wrong,

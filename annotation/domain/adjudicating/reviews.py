@@ -53,7 +53,8 @@ def approve(*, task: Task, by: User, revision: int | None = None) -> None:
 
     While annotators or conflicts remain, that clears its flag, but a review is still to come.
     """
-    evidence.lock([task.id])
+    shown_under = task.layer.version
+    evidence.locked_with(task)
     task.refresh_from_db(fields=["state", "flagged"])
     if revision is not None and revision != revision_of(task):
         raise Clash("An annotator has changed this document since it was shown. Read it again.")
@@ -63,18 +64,23 @@ def approve(*, task: Task, by: User, revision: int | None = None) -> None:
     row = Task.objects.filter(id=task.id)
     row.update(flagged=False)
     if read:  # under today's labels, so its gold now speaks of them all
-        row.update(review=False, base_version=task.layer.version, unasked="")
+        row.update(review=False, base_version=shown_under, unasked="")
     log(APPROVED, by=by, layer=task.layer, task_id=task.id, read=read)
     gold.refresh(task.layer, [task.id])
 
 
 def notice_change(task: Task) -> None:
-    """Flag a task whose annotations change after adjudication. One that was read is read again."""
+    """Flag a task whose annotations change after adjudication. One that was read is read again.
+
+    The caller has locked it, or an adjudicator at the same moment would go unnoticed.
+    """
     ((was_read, was_decided),) = _adjudicated(task.id)
     if was_read or was_decided:
         again = {"review": True} if was_read else {}
         Task.objects.filter(id=task.id).update(flagged=True, **again)
         log(CHANGED, by=None, layer=task.layer, task_id=task.id)
+    if was_read:
+        gold.refresh(task.layer, [task.id])
 
 
 @prepared.select

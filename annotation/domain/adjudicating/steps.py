@@ -90,9 +90,12 @@ def extend(
     for ids in _chunks({pk: len(each) for pk, each in changes.items()}, progress):
         tasks = Task.objects.filter(layer=layer).select_related("document").in_bulk(ids)
         legal = {pk: _legal(layer, task, changes[pk], step) for pk, task in tasks.items()}
+        checked_under = layer.version
         with transaction.atomic():
             known = evidence.locked(layer, legal)
-            current = {pk: _current(layer, pk, known[pk], legal[pk], step) for pk in legal}
+            if layer.version != checked_under:
+                legal = {pk: _legal(layer, tasks[pk], legal[pk], step) for pk in known}
+            current = {pk: _current(layer, pk, known[pk], legal[pk], step) for pk in known}
             step.made += record(layer, action, known, current, reason=reason, in_bulk=in_bulk)
             log("step:advanced", by=action.by, layer=layer, step=action.id)  # wakes the routines
 
@@ -192,17 +195,19 @@ def _legal(layer: Layer, task: Task, changes: Iterable[Change], step: Step) -> l
 
 
 def _current(
-    layer: Layer, task_id: int, task: Evidence, changes: Iterable[Change], step: Step
+    layer: Layer, task_id: int, task: Evidence, changes: Sequence[Change], step: Step
 ) -> list[Change]:
     outcome = task.outcome()
     disputes = {(each.start, each.end): each.spans for each in outcome.disputes}
+    staying = outcome.gold.keys() - {span for change in changes for span in change.old}
+    beside = OverlapIndex(() if layer.overlap else staying)
     current = []
     for change in changes:
         old = set(change.old)
         if change.within:
             holds = disputes.get((change.within.start, change.within.end)) == old
         else:
-            holds = old <= outcome.gold.keys()
+            holds = old <= outcome.gold.keys() and not any(map(beside.at, change.new))
         try:
             if not holds:
                 raise Clash(STALE)

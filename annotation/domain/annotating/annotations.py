@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.db import transaction
 from django.db.models import Case, QuerySet, When
+from django.http import Http404
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -104,7 +105,7 @@ def save(
     """Replace the spans that `revision` had. Submitted work that is revised stays submitted."""
     task = annotation.task
     layer, labels = task.layer, task.layer.label_set
-    before = labels.unpack(annotation.spans)
+    before, checked_under = labels.unpack(annotation.spans), layer.version
     spans = marks.checked(task, spans, before=before)
     if offer_values:
         spans = workspace.with_offered_values(task, spans)
@@ -133,9 +134,11 @@ def save(
             removed=labels.rows(sorted(set(before) - set(spans))),
         )
         if submitted:
+            gold.refresh(layer, [task.id])
+            if layer.version != checked_under:  # a merge or a new rule may not allow these spans
+                marks.checked(task, spans, before=layer.label_set.spans(labels.rows(before)))
             if not annotation.hidden_check and (spans != before or not was_submitted):
                 reviews.notice_change(task)
-            gold.refresh(layer, [task.id])
             if not annotation.hidden_check and (annotation.note or any(s.comment for s in spans)):
                 Task.objects.filter(id=task.id).update(flagged=True)
 
@@ -151,9 +154,9 @@ def skip(*, annotation: Annotation, reason: str = "", revision: int | None = Non
     changes = {"state": Annotation.State.SKIPPED, "note": reason}
     if _write(annotation, annotation.revision if revision is None else revision, changes):
         log("annotation:skipped", by=annotation.annotator, layer=task.layer, task_id=task.id)
+        gold.refresh(task.layer, [task.id])
         if was_submitted and not annotation.hidden_check:
             reviews.notice_change(task)
-        gold.refresh(task.layer, [task.id])
 
 
 def _write(
@@ -171,7 +174,10 @@ def _write(
         for name in (*changes, "revision"):
             setattr(annotation, name, columns[name])
         return True
-    annotation.refresh_from_db(fields=[*changes, "revision", "spans", "dismissed", "returned"])
+    try:
+        annotation.refresh_from_db(fields=[*changes, "revision", "spans", "dismissed", "returned"])
+    except Annotation.DoesNotExist:  # its document has just been erased
+        raise Http404 from None
     if all(getattr(annotation, name) == value for name, value in changes.items()):
         return False
     raise Clash(

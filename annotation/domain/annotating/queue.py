@@ -118,9 +118,12 @@ def _oldest_unfinished(
     ids = [pk for (pk,) in rows if pk > after]
     if not ids:
         return None
-    found = Annotation.objects.select_related("task__document", "task__batch").get(id=min(ids))
-    found.task.layer = layer
-    return found
+    for found in Annotation.objects.select_related("task__document", "task__batch").filter(
+        id=min(ids)
+    ):
+        found.task.layer = layer
+        return found
+    return _oldest_unfinished(layer, user, batches, after)  # that one has just been erased
 
 
 @transaction.atomic

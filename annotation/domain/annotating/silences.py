@@ -80,6 +80,7 @@ def declare_absent(*, labels: Sequence[Label], by: User | None = None) -> None:
                 left = " ".join(pk for pk in listed.split() if pk not in ids)
                 rows.filter(unasked=listed).update(unasked=left)
     for label in labels:
+        label.refresh_from_db(fields=["retired", "gaps"])
         label.since, label.gaps = 0, label.gaps[-1:] if label.retired else []
     Label.objects.bulk_update(labels, ["since", "gaps"])
     layer.forget_labels()

@@ -8,20 +8,20 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotation.domain.adjudicating import gold
 from annotation.domain.annotating import ordering
 from annotation.domain.annotating.shares import Share
-from annotation.models import Action, Annotation, Batch, Decision, Layer, Task, bulk
+from annotation.models import Action, Annotation, Batch, Decision, Document, Layer, Task, bulk
 from tagging.splits import TEST
 
 FEW_SPANS = 25_000  # of gold, which a few long documents have too
 
 
-def task_row(batch: Batch, document_id: int) -> dict[str, object]:
+def task_row(batch: Batch, document_id: int, *, begun: bool = False) -> dict[str, object]:
     """The columns of a new task in a batch."""
     wanted = batch.annotators + Share.DOUBLED.includes(document_id, batch.doubled_share)
     return {
         "document_id": document_id,
         "layer_id": batch.layer_id,
         "batch_id": batch.id,
-        "position": ordering.position(batch.order, document_id),
+        "position": ordering.position(batch.order, document_id, begun=begun),
         "wanted": wanted,
         "places": wanted,
         "review": Share.REVIEWED.includes(document_id, batch.review_share),

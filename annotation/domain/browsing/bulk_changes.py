@@ -165,7 +165,8 @@ def _edits(
     for load in concordance.loads(layer, change):
         by_id = Task.objects.select_related("document").in_bulk([each.task for each in load.texts])
         for text in load.texts:
-            yield text, list(editor.edits(text, by_id[text.task]))
+            if text.task in by_id:  # or else it has just been erased
+                yield text, list(editor.edits(text, by_id[text.task]))
         progress(load.share)
 
 

@@ -11,7 +11,9 @@ from annotation.domain.background import jobs
 from annotation.domain.browsing import scanning
 from annotation.domain.browsing.filters import Filters, Words
 from annotation.domain.browsing.phrases import Phrase
+from annotation.domain.setup import holding
 from annotation.models import Conflict, Job, Layer, Task
+from annotation.models.snapshot import snapshot
 from tagging.overlap_index import OverlapIndex
 from tagging.spans import Range, Span, lies_in
 
@@ -154,7 +156,7 @@ def loads(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Load]:
             size = next(strides)
             texts = _texts(layer, ids[done : done + size])
             done += size
-            if done < len(ids):
+            if texts and done < len(ids):  # none, if they have just been erased
                 share = behind + (stretch.share - behind) * done / len(ids)
                 yield Load(texts, texts[-1].document, share)
         yield Load(texts, stretch.reached, stretch.share)
@@ -162,7 +164,9 @@ def loads(layer: Layer, filters: Filters, after: int = 0) -> Iterator[Load]:
 
 
 def _texts(layer: Layer, task_ids: Sequence[int]) -> list[Text]:
-    settled = gold.of_tasks(layer, task_ids)
+    with snapshot():
+        holding.catch_up(layer)
+        settled = gold.of_tasks(layer, task_ids)
     disputes: Mapping[int, list[Range]] = defaultdict(list)
     conflicts = Conflict.objects.filter(task_id__in=task_ids, open=True)
     for pk, start, end in conflicts.values_list("task_id", "start", "end"):

@@ -49,6 +49,8 @@ class Editor:
     def edits(self, text: Text, task: Task) -> Iterator[Edit]:
         """Those that change nothing are not among them."""
         task.layer = self._layer
+        if self._verb in ("relabel", "mark"):  # it may have been renamed or merged meanwhile
+            self._to = self._layer.label_named(self._to).name
         changes = list(self._changes(text))
         possible = OverlapIndex({*text.gold, *(span for each in changes for span in each.new)})
         standing = set(text.gold)

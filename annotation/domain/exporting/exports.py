@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.domain import actions
 from annotation.domain.background import jobs
 from annotation.domain.exporting.selection import ExportOptions, Selection, check_source
+from annotation.domain.setup import holding
 from annotation.models import Job, Layer, User
 from tagging import formats
 
@@ -45,6 +46,7 @@ def history(layer: Layer) -> QuerySet[Job]:
 
 
 @jobs.job("Export")
+@holding.under_one_version
 def export_layer(job: Job, progress: jobs.Progress) -> jobs.Result:
     selection = _selection_of(job)
     layer, options = selection.layer, selection.options
@@ -57,6 +59,7 @@ def export_layer(job: Job, progress: jobs.Progress) -> jobs.Result:
 
 
 @jobs.job("Trying an export")
+@holding.under_one_version
 def check_export(job: Job, progress: jobs.Progress) -> jobs.Result:
     selection = _selection_of(job)
     return selection.report(formats.survey(selection.records(progress), selection.writing()))

@@ -27,6 +27,7 @@ from annotation.domain.exporting import manifest as describing
 from annotation.domain.exporting.card import card
 from annotation.domain.exporting.selection import ExportOptions, Selection, check_source
 from annotation.domain.names import check_path_name
+from annotation.domain.setup import holding
 from annotation.models import Job, Layer, Release, User
 from tagging import formats
 from tagging.errors import InputError
@@ -78,6 +79,7 @@ def new_job(*, layer: Layer, name: str, options: ExportOptions, by: User | None 
 
 
 @jobs.job("Release")
+@holding.under_one_version
 def make_release(job: Job, progress: jobs.Progress) -> jobs.Result:
     layer, name = jobs.layer_of(job), job.params["name"]
     options = msgspec.convert(job.params["options"], ExportOptions)

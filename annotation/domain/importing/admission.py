@@ -7,15 +7,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from annotation.domain import records
+from annotation.domain.adjudicating import evidence
 from annotation.domain.annotating import marks
 from annotation.domain.importing import novelty
 from annotation.domain.names import check_name
-from annotation.domain.setup import labels
+from annotation.domain.setup import holding, labels
 from annotation.domain.text import segments
 from annotation.models import Document, Layer, Segmentation, Task, Tokenization
 from tagging import limits
 from tagging.errors import InputError
-from tagging.records import Record
+from tagging.records import Record, Ruling
 from tagging.spans import Offsets, Span, first_overlap
 
 
@@ -92,6 +93,7 @@ class Admission:
 
     def __init__(self, layer: Layer, ids: Sequence[str], *, sets_rules: bool) -> None:
         self.layer = layer
+        holding.hold(layer)
         self._rules = layer.rules
         if sets_rules and not layer.token_tags:  # the import brings the scheme, so it decides
             self._rules = dataclasses.replace(layer.rules, overlap=True)
@@ -106,6 +108,7 @@ class Admission:
             for row in tasks.values_list("document_id", *KnownTask._fields)
         }
         task_ids = [task.id for task in self._tasks.values()]
+        evidence.lock_with_work(task_ids)  # so that nobody saves what the import takes to be absent
         parts = records.Part.WORK | records.Part.SUGGESTIONS
         self._stored = records.load(layer, task_ids, parts) if task_ids else {}
 
@@ -142,8 +145,13 @@ class Admission:
                 for span in spans
             ]
 
+        def fit_all(ruling: Ruling) -> Ruling:
+            parts = ("spans", "weighed", "spared")
+            return replace(ruling, **{part: fit(getattr(ruling, part)) for part in parts})
+
         return replace(
             record,
+            decisions=[fit_all(ruling) for ruling in record.decisions],
             spans=record.spans and fit(record.spans),
             annotations=[replace(work, spans=fit(work.spans)) for work in record.annotations],
             suggestions=record.suggestions and fit(record.suggestions),

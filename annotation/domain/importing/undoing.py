@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotation.domain.actions import log
-from annotation.domain.adjudicating import gold
-from annotation.domain.annotating.tasks import delete_tasks
+from annotation.domain.adjudicating import evidence, gold
+from annotation.domain.annotating.tasks import delete_documents, delete_tasks
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.exporting import splits
@@ -91,10 +91,8 @@ def _check_unused(imported: Job, tasks: QuerySet[Task], *, own: bool) -> None:
 def _lock(imported: Job, tasks: QuerySet[Task], *, own: bool) -> list[int]:
     """The tasks' ids. Imports and saves wait, and whatever they did meanwhile stops the undo."""
     projects.lock(jobs.project_of(imported))
-    work = Annotation.objects.filter(task__in=tasks).select_for_update().values_list("id")
-    list(work)  # a save locks its annotation before its task, so the other order could deadlock
-    ids = list(tasks.order_by("id").select_for_update(of=["self"]).values_list("id", flat=True))
-    list(work.all())  # with what was claimed in between
+    ids = list(tasks.values_list("id", flat=True))
+    evidence.lock_with_work(ids)
     _check_unused(imported, Task.objects.filter(id__in=ids), own=own)
     return ids
 
@@ -102,7 +100,7 @@ def _lock(imported: Job, tasks: QuerySet[Task], *, own: bool) -> list[int]:
 @transaction.atomic
 def _remove(imported: Job, document_ids: Sequence[int]) -> None:
     delete_tasks(_lock(imported, Task.objects.filter(document_id__in=document_ids), own=True))
-    Document.objects.filter(id__in=document_ids).only("id").delete()
+    delete_documents(document_ids)
 
 
 @transaction.atomic

@@ -7,10 +7,11 @@ from django.db import transaction
 
 from annotation.domain.actions import log
 from annotation.domain.adjudicating import evidence
-from annotation.domain.annotating.tasks import delete_tasks
+from annotation.domain.annotating.tasks import delete_documents, delete_tasks
 from annotation.domain.background import jobs
 from annotation.domain.backups import tables
 from annotation.domain.operating import purging
+from annotation.domain.setup import projects
 from annotation.domain.walking import id_chunks
 from annotation.models import (
     Document,
@@ -42,6 +43,7 @@ def deletion(*, project: Project, confirm: str, by: User) -> Job:
 def erase_document(job: Job, progress: jobs.Progress) -> jobs.Result:
     project, name = jobs.project_of(job), job.params["document"]
     with transaction.atomic():
+        projects.lock(project)  # an import may be adding to it
         if document := project.documents.filter(external_id=name).only("id").first():
             layers = list(project.layers.filter(tasks__document=document))
             _delete_documents([document.id])
@@ -80,9 +82,9 @@ def _check_typed(typed: str, name: str, what: str) -> None:
 @transaction.atomic
 def _delete_documents(ids: Collection[int]) -> None:
     tasks = list(Task.objects.filter(document_id__in=ids).values_list("id", flat=True))
-    evidence.lock(tasks)
+    evidence.lock_with_work(tasks)
     delete_tasks(tasks)
-    Document.objects.filter(id__in=ids).only("id").delete()
+    delete_documents(ids)
 
 
 def _outwait(project: Project, progress: jobs.Progress) -> None:

@@ -165,9 +165,10 @@ def settle(
     Those in `alike` get the same answer, where they still have that phrase and that gold.
     """
     task = suspicion.task
-    layer, labels = task.layer, task.layer.label_set
+    layer = task.layer
     asked = layer.suspicions.filter(id__in={suspicion.id, *alike})
-    known = evidence.locked(layer, {task.id, *asked.values_list("task_id", flat=True)})
+    known = evidence.locked_with(task, asked.values_list("task_id", flat=True))
+    labels = layer.label_set
     rows = asked.select_for_update(of=["self"]).select_related("decision")
     others = {each.id: each for each in rows.prefetch_related("task__document").order_by("id")}
     row = others.pop(suspicion.id, None)

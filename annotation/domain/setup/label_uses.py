@@ -23,16 +23,16 @@ def count(label: Label) -> LabelUses:
     return LabelUses(label.gold.count(), _annotations(label).count())
 
 
-def naming(label_ids: Sequence[int], *, details: bool = False) -> Q:
-    """Rows whose `spans` may name one of the labels; with `details`, and have a value too.
+def naming(label_ids: Sequence[int], column: str = "spans", *, details: bool = False) -> Q:
+    """Rows whose column may name one of the labels; with `details`, and have a value too.
 
     Packed, a label's id ends its span or comes before the details.
     """
     found = Q(id__in=[])
     for pk in label_ids:
-        found |= Q(spans__contains=f",{pk},{{")
+        found |= Q(**{f"{column}__contains": f",{pk},{{"})
         if not details:
-            found |= Q(spans__contains=f",{pk}]")
+            found |= Q(**{f"{column}__contains": f",{pk}]"})
     return found
 
 

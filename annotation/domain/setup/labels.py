@@ -88,6 +88,8 @@ def change(*, label: Label, fields: LabelFields, by: User | None = None) -> None
         label_uses.check_values_fit(old, label)
     with transaction.atomic():
         layers.next_version(layer)
+        if label not in layer.label_set.current:
+            raise Clash(f"{old.name} has just been merged.")
         for other in layer.label_set.current:
             if other != label and other.name == label.name:
                 raise Clash(f"There is already a label “{other.name}”. You can merge the two.")

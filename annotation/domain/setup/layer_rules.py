@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_path_name
 from annotation.domain.records import Part
-from annotation.domain.setup import layers
+from annotation.domain.setup import holding, layers
 from annotation.models import Job, Layer, Task, User
 from tagging.errors import InputError
 from tagging.rules import Rules
@@ -37,6 +38,7 @@ WORDING = {
     "snap": ("A span may start or end inside a token.", "Spans must be whole tokens."),
 }
 EXAMPLES = 3
+IN_FLIGHT = timedelta(minutes=1)  # by which the time on a save may lie before its commit
 
 
 class LayerFields(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -75,14 +77,15 @@ def change(*, layer: Layer, fields: LayerFields, by: User | None = None) -> Job 
 
 @jobs.job("Checking the work against the new rules")
 def tighten(job: Job, progress: jobs.Progress) -> jobs.Result:
-    layer, began = jobs.layer_of(job), timezone.now()
+    layer, began = jobs.layer_of(job), timezone.now() - IN_FLIGHT
     # Only the rules that get stricter are judged: nothing else can stand in their way.
     rules = replace(Rules(overlap=True), **_stricter(job.params))
     worked = layer.tasks.exclude(state=Task.State.OPEN, annotations=None)
     _refuse_breaches(layer, rules, worked, progress)
     meanwhile = Q(annotations__updated__gte=began) | Q(decisions__created__gte=began)
-    _refuse_breaches(layer, rules, layer.tasks.filter(meanwhile).distinct(), None)
     with transaction.atomic():
+        holding.wait_for_holders(layer)
+        _refuse_breaches(layer, rules, layer.tasks.filter(meanwhile).distinct(), None)
         _set(layer, job.params, job.by)
         return jobs.conclude(job, {})
 

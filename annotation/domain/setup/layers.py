@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from annotation.domain.actions import log
 from annotation.domain.errors import Clash
 from annotation.domain.names import check_path_name
+from annotation.domain.setup import holding
 from annotation.models import Batch, Layer, LayerChange, Project, User, prepared
 from tagging.errors import InputError
 
@@ -69,8 +70,7 @@ def main_batch(layer: Layer) -> Batch:
 def next_version(layer: Layer) -> int:
     """Begin a new version of the labels, rules and guidelines. Call it inside a transaction."""
     Layer.objects.filter(id=layer.id).update(version=F("version") + 1)
-    layer.refresh_from_db(fields=["version"])
-    layer.forget_labels()
+    holding.read_again(layer)
     return layer.version
 
 
@@ -84,5 +84,4 @@ def announce(layer: Layer, verb: str, note: str, *, by: User | None, **data: Any
 def lock(layer: Layer) -> None:
     """Make other writers of the layer's labels and rules wait, and read its labels afresh."""
     Layer.objects.select_for_update(no_key=True).get(id=layer.id)
-    layer.refresh_from_db(fields=["version"])
-    layer.forget_labels()
+    holding.read_again(layer)

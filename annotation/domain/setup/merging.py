@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from msgspec.structs import replace
 
 from annotation.domain.actions import log
-from annotation.domain.adjudicating import gold
+from annotation.domain.adjudicating import evidence, gold
 from annotation.domain.background import jobs
 from annotation.domain.errors import Clash
-from annotation.domain.setup import label_uses, layers
+from annotation.domain.setup import holding, label_uses, layers
 from annotation.domain.walking import chosen_ids
-from annotation.models import Annotation, GoldSpan, Job, Label, Layer, Task, User, bulk
+from annotation.models import Annotation, Decision, Job, Label, Layer, Task, User, bulk
 from tagging.errors import InputError
 from tagging.spans import Span
 
@@ -20,6 +20,10 @@ from tagging.spans import Span
 def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
     """From now on `label` stands for `into`. The job brings gold and conflicts up to date."""
     layer = label.layer
+    holding.catch_up(layer)
+    checked_under = layer.version
+    label.refresh_from_db()
+    into.refresh_from_db()
     if into == label or into.layer_id != layer.id or into.retired:
         raise InputError(f"Choose another label of this layer, in use, to merge {label.name} into.")
     before = Label.objects.get(id=into.id)
@@ -27,6 +31,9 @@ def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
     label_uses.check_values_fit(label, into)
     label_uses.check_values_fit(before, into)
     with transaction.atomic():
+        holding.wait_for_holders(layer)  # or the job would miss the work that they are saving
+        if layer.version != checked_under:
+            raise Clash("Someone has just changed this layer. Look at its labels again.")
         version = layers.next_version(layer)
         if not {label, into} <= set(layer.label_set.current):
             raise Clash("One of the two labels has just been merged.")
@@ -55,18 +62,27 @@ def settle_merged(job: Job, progress: jobs.Progress) -> jobs.Result:
     label = Label.objects.get(id=job.params["label"])
     layer = label.layer
     former = [pk for pk in layer.label_set.ids_of(label) if pk != label.id]
-    work = Annotation.objects.filter(label_uses.naming(former), task__layer=layer)
-    marked = Q(id__in=work.values("task"))
-    in_gold = Q(id__in=GoldSpan.objects.filter(label__in=former).values("task"))
     done = doubles = 0
-    for ids in chosen_ids(Task.objects.filter(marked | in_gold), progress, size=100):
+    for ids in chosen_ids(_tasks_naming(layer, former), progress, size=100):
         with transaction.atomic():
-            layer.forget_labels()
+            evidence.lock_with_work(ids)
+            holding.hold(layer)
             doubles += _drop_doubles(layer, ids) if layer.overlap else 0
             gold.refresh(layer, ids)
         done += len(ids)
     log("gold:settled", by=job.by, layer=layer, label=label.id, count=done)
     return {"documents": done, "doubles": doubles}
+
+
+def _tasks_naming(layer: Layer, label_ids: Sequence[int]) -> QuerySet[Task]:
+    """Those with one of the labels in anything that their gold follows from."""
+    marked, weighed, spared, imported = (
+        label_uses.naming(label_ids, column)
+        for column in ("spans", "weighed", "spared", "imported")
+    )
+    work = Annotation.objects.filter(marked, task__layer=layer).values("task")
+    decided = Decision.objects.filter(marked | weighed | spared, task__layer=layer).values("task")
+    return layer.tasks.filter(imported | Q(id__in=work) | Q(id__in=decided))
 
 
 def _take_over_values(label: Label, into: Label) -> None:
@@ -89,7 +105,7 @@ def _take_over_values(label: Label, into: Label) -> None:
 def _drop_doubles(layer: Layer, task_ids: Sequence[int]) -> int:
     """Where spans overlap, one range may have had both labels. It keeps one span."""
     labels, dropped = layer.label_set, 0
-    work = Annotation.objects.filter(task_id__in=task_ids).select_for_update()
+    work = Annotation.objects.filter(task_id__in=task_ids)
     for pk, packed in work.values_list("id", "spans"):
         spans = labels.unpack(packed)
         if len(single := _single(spans)) < len(spans):

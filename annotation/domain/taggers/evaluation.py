@@ -13,6 +13,7 @@ from annotation.domain import records
 from annotation.domain.background import jobs
 from annotation.domain.exporting import releases
 from annotation.domain.exporting.frozen import UNSPLIT, split_of
+from annotation.domain.setup import holding
 from annotation.domain.taggers import lessons, options, systems, versions
 from annotation.domain.taggers.systems import System, Trained
 from annotation.domain.walking import by_length
@@ -57,6 +58,7 @@ def latest(layer: Layer) -> QuerySet[Job]:
 
 
 @jobs.job("Evaluation", queue=Job.Queue.TAGGERS)
+@holding.under_one_version
 def evaluate(job: Job, progress: jobs.Progress) -> jobs.Result:
     from tagging.metrics.scores import compare
 

@@ -1,10 +1,12 @@
 """Moving a live project to another version of its normalization and tokenization."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from django.db import transaction
+from django.utils import timezone
 
 from annotation.domain import records
 from annotation.domain.actions import log
@@ -18,6 +20,7 @@ from tagging.records import Record
 from tagging.spans import Span
 from tagging.text.segmentation import Segmenter, Segments
 
+CORRECTED = "text:corrected"
 MOST_EXAMPLES = 100
 # The abbreviations become one pattern, which nests a level deeper for each letter.
 LONGEST_ABBREVIATION = 100
@@ -102,7 +105,7 @@ def retokenize(job: Job, progress: jobs.Progress) -> Effect:
     if version != project.tokenization:
         corrected = Segmentation.objects.filter(tokenization=project.tokenization, edited=True)
         effect.edited = corrected.count()
-    layers, unmoved = list(project.layers.all()), []
+    layers, unmoved, began = list(project.layers.all()), [], timezone.now()
     for sources in segments.sources_in(project.documents.all(), progress):
         if version and not change.dry_run:
             after = segments.of_documents(version, sources)
@@ -114,7 +117,7 @@ def retokenize(job: Job, progress: jobs.Progress) -> Effect:
         for layer in layers:
             unmoved += _examine(layer, after, effect)
     if version and not change.dry_run:
-        _switch(job, version, unmoved, effect)
+        _switch(job, version, _not_corrected_since(began, project, unmoved), effect)
     return effect
 
 
@@ -185,6 +188,12 @@ def _examine(layer: Layer, after: Mapping[int, Segments], effect: Effect) -> lis
             place = (layer.name, pk, record.id or "", span.start, span.end)
             effect.examples.append(Misfit(*place, span.label, quote, words))
     return unmoved
+
+
+def _not_corrected_since(time: datetime, project: Project, task_ids: list[int]) -> list[int]:
+    """The others no longer have the tokens that were compared."""
+    corrections = project.actions.filter(verb=CORRECTED, time__gte=time)
+    return sorted(set(task_ids).difference(corrections.values_list("task_id", flat=True)))
 
 
 def _switch(job: Job, version: Tokenization, unmoved: list[int], effect: Effect) -> None:

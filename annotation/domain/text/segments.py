@@ -3,10 +3,11 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from annotation.domain.background.jobs import Progress
@@ -97,7 +98,8 @@ def of_documents(tokenization: Tokenization, sources: Mapping[int, Source]) -> d
                 {"document_id": pk, "tokenization_id": tokenization.id, "segments": segments}
             )
     if rows:
-        with transaction.atomic():
+        # If a document has just been erased, the others are stored when they are next needed.
+        with suppress(IntegrityError), transaction.atomic():
             bulk.insert(Segmentation, rows, skip_known=True)
     return found
 

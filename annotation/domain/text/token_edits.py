@@ -6,10 +6,11 @@ from typing import Literal
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
+from msgspec.structs import asdict
 
 from annotation.domain import records
 from annotation.domain.actions import log
-from annotation.domain.adjudicating import gold, steps
+from annotation.domain.adjudicating import evidence, gold, steps
 from annotation.domain.background import jobs
 from annotation.domain.text import retokenizing, segments
 from annotation.domain.walking import text_chunks
@@ -36,6 +37,7 @@ def segments_of(document: Document) -> Segments:
 @transaction.atomic
 def correct(*, document: Document, edit: TokenEdit, by: User | None = None) -> Segments:
     """Change the document's segments under the present version. No span moves."""
+    evidence.lock(list(document.tasks.values_list("id", flat=True)))
     Document.objects.select_for_update(no_key=True).only("id").get(id=document.id)
     version, before = document.project.tokenization, segments_of(document)
     match edit.edit:
@@ -60,7 +62,7 @@ def correct(*, document: Document, edit: TokenEdit, by: User | None = None) -> S
                     "Change them once that task is finished."
                 )
             _review_tags(task.layer, [task.id], by)
-        log("text:corrected", by=by, layer=task.layer, task_id=task.id, edit=edit.edit, at=edit.at)
+        log(retokenizing.CORRECTED, by=by, layer=task.layer, task_id=task.id, **asdict(edit))
     return after
 
 
@@ -78,9 +80,12 @@ def look_again(job: Job, progress: jobs.Progress) -> jobs.Result:
     moved = reviewed = 0
     for ids in text_chunks(left_behind(layer), "document__text", progress=progress, size=50):
         with transaction.atomic():
-            Task.objects.filter(id__in=ids).update(tokenization=layer.project.tokenization)
-            reviewed += _review_tags(layer, ids, job.by)
-        moved += len(ids)
+            evidence.lock(ids)  # one that was sent back meanwhile keeps the tokens of its draft
+            still = list(left_behind(layer).filter(id__in=ids).values_list("id", flat=True))
+            moved += Task.objects.filter(id__in=still).update(
+                tokenization=layer.project.tokenization
+            )
+            reviewed += _review_tags(layer, still, job.by)
     return {"documents": moved, "to_review": reviewed}
 
 
