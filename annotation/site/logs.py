@@ -56,6 +56,8 @@ def _message(record: logging.LogRecord) -> str:
         return record.getMessage()
     if not isinstance(record.msg, str) or hasattr(record, "request"):
         return "Failed."
+    if record.name == "py.warnings":  # its place and its category
+        return ": ".join(record.getMessage().split(": ")[:2])
     if not record.args:
         return re.split(r"""["“?\n]|: |\B'""", record.msg)[0]
     values = iter(record.args if isinstance(record.args, tuple) else ())

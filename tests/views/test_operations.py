@@ -7,6 +7,7 @@ import sys
 import time
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.test import Client
 from django.utils import timezone
@@ -66,6 +67,14 @@ def test_someone_who_is_no_longer_an_admin_cannot_run_their_job_again(layer, lea
     assert "Retry" not in signed_in(lead).get(f"/jobs/{job.id}/").text
     assert signed_in(lead).post(f"/jobs/{job.id}/retry").status_code == 403
     assert api_for(lead).post(f"/api/v1/jobs/{job.id}/retry").status_code == 403
+
+
+def test_a_job_that_is_done_says_how_many_records_it_rejected(lead):
+    notes = SimpleUploadedFile("notes.jsonl", b'{"text": "Ada left"}\n{"text": \n')
+    job = api_for(lead).post("/api/v1/projects/notes/imports", {"file": notes}, format="multipart")
+    run_jobs()
+    page = signed_in(lead).get(f"/jobs/{job.json()['id']}/").text
+    assert 'Records rejected</dt><dd class="bad">1<' in page
 
 
 def test_a_commands_job_cannot_be_retried(layer, lead):
@@ -180,7 +189,7 @@ def test_logs_are_json_and_hold_no_text(lead, monkeypatch, caplog):
 def test_a_librarys_warning_is_logged_by_its_place(installation):
     warn = "import django, warnings; django.setup(); warnings.warn('Cannot align Zyxwvutsky')"
     done = subprocess.run([sys.executable, "-c", warn], env=installation.env, capture_output=True)
-    assert json.loads(done.stderr)["message"] == "<string>:1"
+    assert json.loads(done.stderr)["message"] == "<string>:1: UserWarning"
 
 
 def test_the_doctor_names_what_is_wrong(layer, lead):

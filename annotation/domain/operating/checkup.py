@@ -147,7 +147,7 @@ def _strays() -> Iterator[Finding]:
         names = ", ".join(sorted(str(path.relative_to(settings.HOME)) for path in found))
         words = (
             f"It holds {names}, which this database does not use and erasing would miss. "
-            "Remove what is left over, if GOLDSPAN_DATABASE_URL is right."
+            "Check GOLDSPAN_DATABASE_URL before you remove anything."
         )
         yield Finding("home", "warning", words)
 
