@@ -118,7 +118,7 @@ class Reader:
             case ["goldspan", *arguments]:
                 self.run_command(arguments, afresh="in an empty installation" in line)
             case ["docker", "compose", *_]:
-                for inside in re.findall(r"\bgoldspan ([^']*)", line):
+                for inside in re.findall(r"\bgoldspan ([^'<>]*)", line):
                     parse(shlex.split(inside, comments=True))
             case ["make", target, *_]:
                 assert f"\n{target}:" in (ROOT / "Makefile").read_text(), line
