@@ -18,13 +18,14 @@ from tests.disputes import marked, span
 RARE = "Zyxwvutsky"  # occurs only in the document "secret"
 
 
-def lived_in(project="notes", people=("ann", "bob")):
+def lived_in(project="notes", people=("ann", "bob"), city="Oslo"):
     """Gives its layer."""
     layer = make_layer(project, names=("PER", "LOC", "ORG", "FIRM"))
     ann, bob = (member(layer, name) for name in people)
     judge = member(layer, "judge", Role.ADJUDICATOR)
     layers.main_batch(layer).people.add(ann, bob)
-    add(layer, *(note(f"Ada saw Oslo {n}", (0, 3, "PER"), (8, 12, "LOC"), id=n) for n in "abcd"))
+    gold = (0, 3, "PER"), (8, 8 + len(city), "LOC")
+    add(layer, *(note(f"Ada saw {city} {n}", *gold, id=n) for n in "abcd"))
     _publish(layer, "before")
 
     ada, rare = span(0, 3), span(8, 18, comment=f"Is {RARE} a name?")

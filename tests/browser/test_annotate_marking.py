@@ -7,6 +7,7 @@ from tests.building import make_layer
 
 NOTE = "Ada Berg met Bo in Port Vila, then Bo left."
 TABLET = {"has_touch": True, "is_mobile": True, "viewport": {"width": 820, "height": 1100}}
+TWO_FRAMES = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
 
 
 def knob(desk, edge):
@@ -88,13 +89,20 @@ def test_a_finger_taps_drags_and_resizes(page_as):
         desk.page.wait_for_timeout(200)  # or it is a fling, and the next tap only stops that
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
+    def comes_to_mark(*quotes):
+        """A gesture takes effect after the call that made it, and may move what comes next."""
+        expect(desk.text.locator("mark")).to_have_text(list(quotes))
+        desk.page.evaluate(TWO_FRAMES)
+
     desk.page.touchscreen.tap(*desk.point(1))
     desk.page.get_by_role("button", name="1 PER").tap()
+    comes_to_mark("Ada")
     x, y = knob(desk, "end")
     swipe((x, y), (desk.point(7)[0], y))
+    comes_to_mark("Ada Berg")
     swipe(desk.point(20), desk.point(27))
     desk.page.get_by_role("button", name="2 LOC").tap()
-    expect(desk.text.locator("mark")).to_have_text(["Ada Berg", "Port Vila"])
+    comes_to_mark("Ada Berg", "Port Vila")
     desk.page.touchscreen.tap(*desk.point(1))
     desk.page.get_by_role("button", name="Remove").tap()
     expect(desk.text.locator("mark")).to_have_count(1)

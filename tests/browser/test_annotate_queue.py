@@ -20,7 +20,8 @@ def test_shift_enter_submits_though_tab_has_reached_a_button(page_as):
 
 
 def test_skip_back_revise_and_history(page_as):
-    desk = Desk.open(page_as, "in Oslo", "in Riga", "in Bonn")
+    noon = {"timezone_id": f"Etc/GMT{timezone.now().hour - 12:+}"}  # so that today does not end
+    desk = Desk.open(page_as, "in Oslo", "in Riga", "in Bonn", page=noon)
     page = desk.page
     desk.mark(3, 7, "1")
     desk.press("Enter")

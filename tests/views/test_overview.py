@@ -1,5 +1,6 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+import pytest
 from django.utils import timezone
 
 from annotation.domain.background import jobs
@@ -9,6 +10,20 @@ from tagging.spans import Span
 from tests.building import add, annotate, api_for, member, run_jobs
 
 URL = "/p/notes/entities/overview/"
+
+
+@pytest.fixture(autouse=True)
+def from_noon(monkeypatch):
+    """The clock runs on from noon, since a pace is counted in days that end at midnight."""
+    now = datetime.now(UTC)
+    shift = now.replace(hour=12) - now
+
+    class Clock(datetime):
+        @staticmethod
+        def now(tz):
+            return datetime.now(tz) + shift
+
+    monkeypatch.setattr(timezone, "datetime", Clock)
 
 
 def begin_work(layer):

@@ -28,6 +28,8 @@ from tests.history import RARE, lived_in
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
+CITY = "Ouagadougou"  # too long for the random letters of a salt to spell
+
 
 def unpacked(content):
     if content.startswith(b"\x1f\x8b"):
@@ -69,7 +71,7 @@ def scattered(admin, settings):
     """A layer whose document "secret" has been copied to every place that there is."""
     if connection.vendor == "sqlite":  # some builds do by default what all must be made to do
         connection.cursor().execute("PRAGMA secure_delete=OFF")
-    layer = lived_in()
+    layer = lived_in(city=CITY)
     run_jobs(routines=True)
     Vocabulary.objects.update(serialized=RARE)  # as if the word had been frequent
     uploads.keep([uploads.pasted(RARE)], by=admin)
@@ -121,7 +123,7 @@ def test_a_deleted_project_leaves_no_byte_behind(scattered, admin, settings):
     assert lead.post("/api/v1/projects/notes/delete", {"confirm": "notes"}).status_code == 403
     result = finish(client, "projects/notes/delete", "notes")
 
-    assert places_of(RARE, settings.HOME) == places_of("Oslo", settings.HOME) == set()
+    assert places_of(RARE, settings.HOME) == places_of(CITY, settings.HOME) == set()
     assert result["releases"] == ["before (entities)", "after (entities)"]
     assert [project.slug for project in Project.objects.all()] == ["other"]
     assert native(other) == kept
