@@ -121,6 +121,10 @@ def record(
             rows.append(evidence.decision_row(layer, pk, ruling) | links)
             task.add(ruling)
     bulk.insert(Decision, rows)
+    if layer.token_tags:  # as when an annotator takes a task, its tokens now stay as they are
+        tagged = [pk for pk in known if changes[pk]]
+        unpinned = Task.objects.filter(id__in=tagged, tokenization=None)
+        unpinned.update(tokenization=layer.project.tokenization_id)
     gold.store(layer, parts)
     return len(rows)
 

@@ -99,14 +99,16 @@ class Team:
     def retokenize(self):
         (self.tokenizer,) = TOKENS.keys() - {self.tokenizer}
         change = retokenizing.TextChange(tokenizer=self.tokenizer)
+        had = {task.id: segments.of_task(task).tokens for task in self.layer.tasks.all()}
         finished(retokenizing.new_job(project=self.layer.project, change=change))
         if self.layer.token_tags:
             finished(token_edits.look_again.new(layer=self.layer))
         tokens = [found.span() for found in re.finditer(TOKENS[self.tokenizer], TEXT)]
-        for task in self.layer.tasks.filter(state__in=["done", "review"]):
-            assert segments.of_task(task).tokens == tokens
-            tagged = task.gold.values_list("start", "end") if task.layer.token_tags else ()
-            assert set(tagged) <= set(tokens)
+        for task in self.layer.tasks.all():
+            has = segments.of_task(task).tokens
+            assert has == tokens or task.state in ("open", "disputed")
+            if task.layer.token_tags and has != had[task.id]:
+                assert set(task.gold.values_list("start", "end")) <= set(tokens)
         return change
 
     def check(self):

@@ -11,6 +11,7 @@ from tagging.errors import InputError
 from tagging.spans import Span
 from tests.building import add, annotate, api_for, make_layer, member, records_of, run_jobs
 from tests.datasets import note, tagged
+from tests.disputes import Judge, span
 
 OSLO = {"text": "In Oslo, ﬁne.", "spans": [{"start": 3, "end": 7, "label": "LOC"}]}
 TAGGED = {
@@ -103,6 +104,13 @@ def test_tagged_tasks_keep_their_tokens_until_they_are_looked_at_again(tags):
     assert words(tags) == [["go", "on."], ["go"]]
     task = Task.objects.get(state="review")
     assert list(task.gold.values_list("phrase", flat=True)) == ["Go"]
+
+
+def test_a_task_that_only_an_adjudicator_has_tagged_keeps_its_tokens_too(tags):
+    add(tags, "Go on.")
+    Judge(tags).edit(Task.objects.get(), added=[span(3, 5, "VERB")])
+    retokenize(tags, tokenizer="whitespace")
+    assert words(tags) == [["Go", "on", "."]]
 
 
 def test_corrections_belong_to_their_version(layer):
