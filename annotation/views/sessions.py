@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from annotation.domain.actions import log
 from annotation.domain.identity import logins, people
 from annotation.models import User
 from annotation.views.forms import Form
@@ -60,6 +61,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 def let_in(request: HttpRequest, user: User, onward: str) -> HttpResponse:
     """Sign in, and mark the browser as one of this user's (see `domain.identity.logins`)."""
     login(request, user)
+    log("user:signed-in", by=user)
     response = redirect(onward)
     response.set_signed_cookie(
         _cookie(user.username),

@@ -183,6 +183,11 @@ def test_signing_in_leads_only_to_this_site(root, asked, reached):
     assert sign_in("root", next=asked).page.url == reached
 
 
+def test_the_audit_lists_those_who_have_signed_in(root):
+    sign_in("root", "a guess")
+    assert sign_in("root").get("/audit/").text.count("User signed-in") == 1
+
+
 def test_a_token_is_shown_once_stored_hashed_and_revoked(root):
     page = browser_of(root)
     token = secret_on(page.post("/account/tokens/", {"name": "nightly"}))
