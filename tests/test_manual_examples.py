@@ -62,6 +62,7 @@ def write_files():
     notes = [replace(note, meta={"source": "phone"}) for note in islice(write_notes(Random(1)), 50)]
     Path("notes.jsonl").write_text("\n".join(map(to_json, notes)))
     Path("train.conll").write_text("Policy O\nAB-12 B-POLICY_ID\nlapsed O\n")
+    Path("test.conll").write_text("Renew O\nCD-34 B-POLICY_ID\n")
     Path("tagged.conll").write_text("Ada B-PERSON\nleft O\n")
     Path("output.txt").write_text("Ada B-PERSON B-PERSON\nleft O O\n")
     gold = {"text": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PERSON"}]}
