@@ -16,16 +16,17 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright's sync API runs an e
 PATIENCE = 60_000  # ms, which only a failing test waits out
 expect.set_options(timeout=PATIENCE)
 
-# Playwright is quicker than a page's scripts, but it waits for what is disabled.
-DISABLED_UNTIL_LOADED = """
-const disable = () => document.documentElement?.setAttribute("aria-disabled", "true");
-const parsing = new MutationObserver(disable);
-parsing.observe(document, { childList: true });
-disable();
-addEventListener("load", () => {
-  parsing.disconnect();
-  document.documentElement.removeAttribute("aria-disabled");
-});
+# Playwright is quicker than a page's scripts and than htmx, but it waits for what is disabled.
+DISABLED_WHILE_LOADING = """
+const loading = new Set([document]);
+const show = () => {
+  if (document.documentElement) document.documentElement.ariaDisabled = loading.size > 0 || null;
+};
+new MutationObserver(show).observe(document, { childList: true });
+show();
+addEventListener("load", () => show(loading.delete(document)));
+addEventListener("htmx:before:request", ({ detail }) => show(loading.add(detail.ctx)), true);
+addEventListener("htmx:finally:request", ({ detail }) => show(loading.delete(detail.ctx)), true);
 """
 
 
@@ -51,7 +52,7 @@ def new_page(browser):
     def open_page(**options):
         context = browser.new_context(**{"viewport": {"width": 1360, "height": 800}} | options)
         context.set_default_timeout(PATIENCE)
-        context.add_init_script(DISABLED_UNTIL_LOADED)
+        context.add_init_script(DISABLED_WHILE_LOADING)
         context.on("console", note)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         context.on("response", lambda got: got.status >= 500 and errors.append(got.url))

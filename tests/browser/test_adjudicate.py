@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.models import Decision, Task
 from tests.browser.accessibility import serious_findings
+from tests.browser.network import intercept
 from tests.building import add, make_layer
 from tests.disputes import ADA, BO, Judge, add_alike, gold_of, marked, span
 from tests.installation import wait_for
@@ -107,7 +108,7 @@ def test_a_decision_is_counted_once_while_it_or_its_undo_is_on_its_way(layer, pa
     _, page = open_queue(page_as, layer)
     tally, held = page.locator("#tally"), []
     for calls in ("**/decision", "**/steps/*"):
-        page.route(calls, lambda route: held.append(route))
+        intercept(page, calls, lambda route: held.append(route))
     press(page, "Enter")
     eventually(page, lambda: held)
     [decision] = held
@@ -131,7 +132,7 @@ def test_decisions_and_undos_that_were_not_sent_outlive_the_page(layer, page_as)
     _, page = open_queue(page_as, layer)
     press(page, "Enter")
     eventually(page, Decision.objects.exists)
-    page.route("**/api/**", lambda route: route.abort())
+    intercept(page, "**/api/**", lambda route: route.abort())
     press(page, "z n u n z")
     page.on("dialog", lambda warning: warning.accept())
     page.goto("about:blank")
@@ -150,7 +151,7 @@ def test_decisions_and_undos_that_were_not_sent_outlive_the_page(layer, page_as)
 def test_a_decision_outlives_a_tab_that_ends_without_a_word(layer, page_as):
     add_alike(layer, 2)
     _, page = open_queue(page_as, layer)
-    page.route("**/api/**", lambda route: route.abort())
+    intercept(page, "**/api/**", lambda route: route.abort())
     press(page, "u")
     expect(page.get_by_role("alert")).to_contain_text("Not saved yet: 1 change")
     after = page.context.new_page()  # the first is never told that it is closing, as in a crash

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from annotation.models import Task
 from tagging.spans import Span
 from tests.browser.desk import Desk
+from tests.browser.network import intercept
 from tests.building import make_layer
 
 DATES = {"text": "Renewed 18 June, due next Friday or 03/04.", "time": "2026-06-19"}
@@ -61,7 +62,7 @@ def test_a_plain_date_is_offered_and_the_others_stay_unknown_until_someone_says(
 
 def test_a_value_is_offered_even_if_the_task_is_submitted_first(page_as):
     desk = Desk.open(page_as, DATES, layer=layer_with_values())
-    desk.page.route("**/values", lambda route: route.abort())
+    intercept(desk.page, "**/values", lambda route: route.abort())
     desk.mark(8, 15, "1")
     desk.press("Enter")
     assert desk.spans() == [Span(8, 15, "DATE", value="2026-06-18")]

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from annotation.domain.identity import people
 from annotation.models import Action, Annotation
 from tests.browser.desk import Desk
+from tests.browser.network import intercept
 from tests.building import PASSWORD
 from tests.installation import wait_for
 
@@ -80,7 +81,7 @@ def test_work_done_offline_warns_on_leaving_and_outlives_the_tab(page_as):
 
 def test_unsent_work_outranks_the_task_that_comes_with_the_page(page_as):
     desk = Desk.open(page_as, "in Oslo")
-    desk.page.route(SAVES, lambda route: route.abort())
+    intercept(desk.page, SAVES, lambda route: route.abort())
     desk.mark(3, 7, "2")
     expect(desk.state).to_have_text("Not saved")
     page = desk.page.context.new_page()
@@ -94,8 +95,10 @@ def test_unsent_work_outranks_the_task_that_comes_with_the_page(page_as):
 def test_a_save_whose_answer_was_lost_counts_once(page_as):
     desk = Desk.open(page_as, "in Oslo")
     losing = [True]
-    desk.page.route(
-        SAVES, lambda route: (route.fetch(), route.abort()) if losing else route.continue_()
+    intercept(
+        desk.page,
+        SAVES,
+        lambda route: (route.fetch(), route.abort()) if losing else route.continue_(),
     )
     desk.mark(3, 7, "2")
     expect(desk.page.locator("#problem")).to_contain_text("There is no connection.")
@@ -110,7 +113,7 @@ def test_the_next_task_needs_no_answer_and_gets_none_of_this_ones_spans(page_as)
     desk = Desk.open(page_as, "in Oslo", "in Riga", "in Bonn")
     desk.has_the_next_task()
     held = []
-    desk.page.route(SAVES, lambda route: held.append(route), times=1)
+    intercept(desk.page, SAVES, lambda route: held.append(route), times=1)
     desk.mark(3, 7, "2")
     desk.press("Enter")
     desk.shows("in Riga")
@@ -133,7 +136,7 @@ def test_a_refused_save_says_why_and_keeps_the_work(page_as):
 
 def test_someone_else_in_the_same_browser_neither_sees_nor_sends_the_work(page_as):
     desk = Desk.open(page_as, "in Oslo")
-    desk.page.route(SAVES, lambda route: route.abort())
+    intercept(desk.page, SAVES, lambda route: route.abort())
     desk.mark(3, 7, "2")
     expect(desk.state).to_have_text("Not saved")
     other = Desk.open(page_as, layer=desk.layer, user=people.add_user(name="a2", admin=True))
