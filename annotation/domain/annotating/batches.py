@@ -55,16 +55,17 @@ def create(
 ) -> tuple[Batch, Job | None]:
     """A new batch, with a random sample of `take` of the main batch's untouched tasks."""
     batch = Batch(layer=layer)
-    with transaction.atomic():
+    with jobs.change_and_jobs() as then:
         _save(batch, msgspec.to_builtins(fields))
         log("batch:created", by=by, layer=layer, batch=batch.id, name=batch.name)
-    return batch, _fill(batch, take, by) if take else None
+        return batch, then(_filling(batch, take, by)) if take else None
 
 
 def change(*, batch: Batch, fields: BatchFields, by: User | None = None) -> Job | None:
     """Change a batch, and with it the tasks that wait for annotators. Others never reopen."""
-    updating = _change(batch, fields, by)
-    return updating and jobs.carry_out(updating)
+    with jobs.change_and_jobs() as then:
+        updating = _change(batch, fields, by)
+        return updating and then(updating)
 
 
 def pilot(
@@ -85,12 +86,11 @@ def pilot(
         priority=max(priorities.values()) + 1,
         suggestions=False,
     )
-    with transaction.atomic():
+    with jobs.change_and_jobs() as then:
         batch, _ = create(layer=layer, fields=fields, by=by)
-        updating = _change(main, BatchFields(annotators=1, doubled_share=then_doubled), by)
-    filling = _fill(batch, size, by)
-    if updating:
-        jobs.carry_out(updating)
+        filling = then(_filling(batch, size, by))
+        if updating := _change(main, BatchFields(annotators=1, doubled_share=then_doubled), by):
+            then(updating)
     return batch, filling
 
 
@@ -186,12 +186,10 @@ def empty_batch(job: Job, progress: jobs.Progress) -> jobs.Result:
     return {"documents": moved}
 
 
-def _fill(batch: Batch, size: int, by: User | None) -> Job:
-    params = {"batch": batch.id, "size": size}
-    return jobs.carry_out(fill_batch.new(layer=batch.layer, by=by, params=params))
+def _filling(batch: Batch, size: int, by: User | None) -> Job:
+    return fill_batch.new(layer=batch.layer, by=by, params={"batch": batch.id, "size": size})
 
 
-@transaction.atomic
 def _change(batch: Batch, fields: BatchFields, by: User | None) -> Job | None:
     """Save the change, and give the new job that its tasks need, if they need one."""
     given = msgspec.to_builtins(fields)

@@ -118,12 +118,11 @@ def _oldest_unfinished(
     ids = [pk for (pk,) in rows if pk > after]
     if not ids:
         return None
-    for found in Annotation.objects.select_related("task__document", "task__batch").filter(
-        id=min(ids)
-    ):
-        found.task.layer = layer
-        return found
-    return _oldest_unfinished(layer, user, batches, after)  # that one has just been erased
+    whole = Annotation.objects.select_related("task__document", "task__batch")
+    if (found := whole.filter(id=min(ids)).first()) is None:  # it has just been erased
+        return _oldest_unfinished(layer, user, batches, after)
+    found.task.layer = layer
+    return found
 
 
 @transaction.atomic

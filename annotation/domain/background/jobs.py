@@ -8,8 +8,8 @@ migration of `Job.kind`.
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -115,19 +115,36 @@ def start(job: Job) -> Job:
     return job
 
 
-def run_here(job: Job, on_progress: Watcher | None = None, *, only_here: bool = True) -> Job:
-    """Run a new job in this process. If that dies, no worker takes up one that is `only_here`."""
-    job.state, job.attempts = Job.State.RUNNING, MOST_ATTEMPTS if only_here else 1
-    job.started = job.heartbeat = timezone.now()
-    job.save()
-    _execute(job, on_progress)
+def run_here(job: Job, on_progress: Watcher | None = None) -> Job:
+    """Run a new job in this process, as commands do. No worker takes it up if it is interrupted."""
+    _execute(_save_as_running(job, attempts=MOST_ATTEMPTS), on_progress)
     return job
 
 
 def carry_out(job: Job) -> Job:
     """Run a new job over a project's documents: at once if they are few, or else by a worker."""
-    many = project_of(job).documents.all()[FEW:].exists()
-    return start(job) if many else run_here(job, only_here=False)
+    with change_and_jobs() as then:
+        return then(job)
+
+
+@contextmanager
+def change_and_jobs() -> Iterator[Callable[[Job], Job]]:
+    """A transaction, and a function that takes new jobs to carry out once it has ended.
+
+    Their rows are committed with it, so that no crash leaves a change without its job.
+    """
+    here = []
+
+    def then(job: Job) -> Job:
+        if project_of(job).documents.all()[FEW:].exists():
+            return start(job)
+        here.append(_save_as_running(job, attempts=1))
+        return job
+
+    with transaction.atomic():
+        yield then
+    for job in here:
+        _execute(job, None)
 
 
 def run(job_id: int) -> None:
@@ -157,6 +174,13 @@ def recover_lost() -> None:
         logger.warning("The process running these jobs has stopped: %s.", ids)
         lost.filter(attempts__lt=MOST_ATTEMPTS).update(state=Job.State.QUEUED, sent=None)
         lost.update(state=Job.State.FAILED, error="The process running it stopped.", finished=now)
+
+
+def _save_as_running(job: Job, *, attempts: int) -> Job:
+    job.state, job.attempts = Job.State.RUNNING, attempts
+    job.started = job.heartbeat = timezone.now()
+    job.save()
+    return job
 
 
 def _execute(job: Job, on_progress: Watcher | None) -> None:

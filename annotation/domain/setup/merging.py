@@ -30,7 +30,7 @@ def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
     _take_over_values(label, into)
     label_uses.check_values_fit(label, into)
     label_uses.check_values_fit(before, into)
-    with transaction.atomic():
+    with jobs.change_and_jobs() as then:
         holding.wait_for_holders(layer)  # or the job would miss the work that they are saving
         if layer.version != checked_under:
             raise Clash("Someone has just changed this layer. Look at its labels again.")
@@ -49,12 +49,12 @@ def merge(*, label: Label, into: Label, by: User | None = None) -> Job:
         into.save()
         note = f"{label.name} is now part of {into.name}."
         layers.announce(layer, "label:merged", note, by=by, label=label.id, into=into.id)
-    return settle_again(label=into, by=by)
+        return then(_settling(into, by))
 
 
 def settle_again(*, label: Label, by: User | None = None) -> Job:
-    """Also finishes a merge into the label whose job was cancelled."""
-    return jobs.carry_out(settle_merged.new(layer=label.layer, by=by, params={"label": label.id}))
+    """Finish a merge into the label whose job was cancelled."""
+    return jobs.carry_out(_settling(label, by))
 
 
 @jobs.job("Merging labels")
@@ -72,6 +72,10 @@ def settle_merged(job: Job, progress: jobs.Progress) -> jobs.Result:
         done += len(ids)
     log("gold:settled", by=job.by, layer=layer, label=label.id, count=done)
     return {"documents": done, "doubles": doubles}
+
+
+def _settling(label: Label, by: User | None) -> Job:
+    return settle_merged.new(layer=label.layer, by=by, params={"label": label.id})
 
 
 def _tasks_naming(layer: Layer, label_ids: Sequence[int]) -> QuerySet[Task]:

@@ -38,8 +38,9 @@ def start_project(*, name: str, description: str = "", plan: LayerPlan, by: User
 
 def add_layer(*, project: Project, plan: LayerPlan, by: User) -> tuple[Layer, Job]:
     """A further layer, and the job that gives it the project's documents."""
-    layer = _make_layer(project, plan, by)
-    return layer, take_documents(layer=layer, by=by)
+    with jobs.change_and_jobs() as then:
+        layer = _make_layer(project, plan, by)
+        return layer, then(make_tasks.new(layer=layer, by=by))
 
 
 def take_documents(*, layer: Layer, by: User) -> Job:
@@ -67,7 +68,6 @@ def make_tasks(job: Job, progress: jobs.Progress) -> jobs.Result:
     return {"documents": done}
 
 
-@transaction.atomic
 def _make_layer(project: Project, plan: LayerPlan, by: User) -> Layer:
     kind = plan.kind or (label_fields.preset(plan.preset).kind if plan.preset else Layer.Kind.SPANS)
     new = [*label_fields.of_preset(plan.preset, kind), *plan.labels]

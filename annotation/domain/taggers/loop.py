@@ -188,9 +188,10 @@ def _shuffle_queues(layer: Layer) -> None:
     """Where nobody has chosen an order. Chance leaves less to correct than uncertainty does."""
     unchosen = layer.batches.filter(order=Batch.Order.AUTO, suggestions=True)
     for pk in list(unchosen.values_list("id", flat=True)):
-        if unchosen.filter(id=pk).update(order=Batch.Order.RANDOM):
-            params = {"batch": pk, "columns": ["position"]}
-            jobs.carry_out(batches.update_tasks.new(layer=layer, params=params))
+        with jobs.change_and_jobs() as then:
+            if unchosen.filter(id=pk).update(order=Batch.Order.RANDOM):
+                params = {"batch": pk, "columns": ["position"]}
+                then(batches.update_tasks.new(layer=layer, params=params))
 
 
 def _order_queues(version: TaggerVersion, before: dict[str, list[int]]) -> dict[str, list[int]]:

@@ -1,4 +1,4 @@
-"""Each kind of job is cut off after each of its commits, as by a kill, and then run again."""
+"""Each kind of job, and the call that starts it, is cut off after each commit, as by a kill."""
 
 import io
 import json
@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from itertools import count
 from string import Template
@@ -58,6 +59,7 @@ POST labels/$ORG/merge {"into": $PER}
 POST $layer/labels {"labels": [{"name": "NEW"}]}
 POST labels/$NEW/recheck
 POST $notes/layers {"name": "second"}
+POST $notes/layers/second/pilots {"people": ["root", "other"], "size": 100, "then_doubled": 1}
 POST tasks/$secret/erase {"confirm": "secret"}
 POST $notes/delete {"confirm": "notes"}
 """
@@ -101,22 +103,39 @@ def keep(home, folder):
     return put_back
 
 
-def outcome(job, home):
+def cuts(action, put_back):
+    """Yields after each way of cutting the action off. In the end it has run whole."""
+    for commits in count(1):
+        put_back()
+        with suppress(Killed), dying_after(commits):
+            action()
+            return
+        yield commits
+
+
+def outcome(home):
     """What there is once the workers have done what they can."""
     Job.objects.filter(state="running").update(state="queued")
     run_jobs()
-    job.refresh_from_db()
+    ended = Job.objects.order_by("id")
     records = [each for layer in Layer.objects.order_by("id") for each in records_of(layer)]
     files = (path.relative_to(home).parts[0] for path in home.rglob("*") if path.is_file())
     return {
-        "ending": (job.state, job.error),
-        "result": short(job.kind) in COUNTING or job.result,
+        "endings": {(job.state, job.error) for job in ended},
+        "results": [short(job.kind) in COUNTING or timeless(job.result) for job in ended],
         "rows": {t: t.objects.count() for t in tables.every_table().values() if t is not Action},
         "steps": len(set(Decision.objects.values_list("action"))),
         "records": [(each.id, each.split, each.tokens, each.spans) for each in records],
         "tasks": list(Task.objects.order_by("id").values_list("state", "wanted", "batch")),
         "files": Counter(name for name in files if name != "uploads"),  # those go within a day
     }
+
+
+def timeless(result):
+    def without_clock(part):
+        return {key: value for key, value in part.items() if key not in ("created", "seconds")}
+
+    return json.loads(json.dumps(result), object_hook=without_clock)
 
 
 def short(kind):
@@ -139,6 +158,7 @@ def names(db):
     tagged = make_layer("tags", "pos", ["X"], kind="tokens")
     add(tagged, *(note(text, (0, len(text), "X")) for text in ("a", "bc")))
     root = people.add_user(name="root", admin=True)
+    people.add_user(name="other", admin=True)
     proposals.refresh(Layer.objects.get(id=layer.id))
     ends = [4, 99, 3, 3, 3, 3, 3]  # the first is trimmed, and the second rejected
     lines = [json.dumps(note(f"new {n}", (0, end, "PER"))) for n, end in enumerate(ends)]
@@ -151,27 +171,27 @@ def names(db):
 
 
 def test_a_job_ends_the_same_wherever_it_is_cut_off(names, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "run_here", lambda job, **how: jobs.start(job))
+    monkeypatch.setattr(jobs, "FEW", 0)
+    monkeypatch.setattr(jobs, "run_here", jobs.start)
     monkeypatch.setattr(jobs._Pulse, "start", lambda self: None)  # it would write at any moment
     for name in SIZES:
         monkeypatch.setattr(f"annotation.domain.{name}", 3)
-    api, met = api_for(people.find("root")), set()
+    api, home, met = api_for(people.find("root")), settings.HOME, set()
     for number, line in enumerate(CALLS.strip().splitlines()):
         names |= dict(Label.objects.values_list("name", "id"), batch=Batch.objects.latest("id").id)
         method, path, body = [*Template(line).substitute(names).split(" ", 2), "{}"][:3]
-        assert api.generic(method, f"/api/v1/{path}", body, "application/json").status_code < 300
-        if not (job := Job.objects.filter(state="queued").first()):
-            continue
-        put_back = keep(settings.HOME, tmp_path / str(number))
-        whole = outcome(job, settings.HOME)
-        assert whole["ending"] == ("done", ""), line
-        for commits in count(1):
-            put_back()
-            with suppress(Killed), dying_after(commits):
-                jobs.run(job.id)
-                break
-            assert outcome(job, settings.HOME) == whole, (line, commits)
-        assert commits > 1
-        met.add(short(job.kind))
-        names |= {"job": job.id, "made": job.result.get("id")}
+        call = partial(api.generic, method, f"/api/v1/{path}", body, "application/json")
+        before, uncalled = outcome(home), keep(home, tmp_path / f"uncalled-{number}")
+        assert call().status_code < 300, line
+        job, called = Job.objects.filter(state="queued").first(), keep(home, tmp_path / str(number))
+        whole = outcome(home)
+        assert whole["endings"] == {("done", "")}, line
+        for commits in cuts(call, uncalled):
+            assert outcome(home) in (before, whole), (line, commits)
+        if job:
+            for commits in cuts(partial(jobs.run, job.id), called):
+                assert outcome(home) == whole, (line, commits)
+                met.add(short(job.kind))
+            job.refresh_from_db()
+            names |= {"job": job.id, "made": job.result.get("id")}
     assert met == every_kind_but_routines() - NOT_CALLED
