@@ -17,4 +17,7 @@ REDIS_URL = ""  # tests in this process run their jobs themselves
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": HOME / "tests.sqlite3"}  # threads need a real file
-    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA synchronous=OFF"
+    # Rows that were asked for in no order come backwards, so that nothing relies on one by luck.
+    DATABASES["default"]["OPTIONS"]["init_command"] = (
+        "PRAGMA synchronous=OFF; PRAGMA reverse_unordered_selects=ON"
+    )

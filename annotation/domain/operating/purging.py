@@ -29,14 +29,15 @@ REMOVED = "The details were removed when a document was erased."
 
 def withdraw(project: Project, document: str | None, job: Job) -> None:
     """Remove the releases and taggers that hold the document or, with none named, all of them."""
-    for release in Release.objects.filter(layer__project=project).select_related("layer"):
+    made = Release.objects.filter(layer__project=project)
+    for release in made.select_related("layer").order_by("id"):
         if _holds(folder := releases.folder_of(release), document):
             with transaction.atomic():
                 _note("releases", release, job)
                 release.delete()
                 _remove(folder)
     kept = TaggerVersion.objects.filter(layer__project=project, kept=True)
-    for version in kept.select_related("layer"):
+    for version in kept.select_related("layer").order_by("id"):
         if _holds(folder := versions.folder_of(version), document):
             with transaction.atomic():
                 _note("taggers", version, job)
