@@ -1,6 +1,9 @@
 import pytest
 from click.testing import CliRunner
 from django.core.cache import cache
+from django.db import connection
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 from hypothesis import settings
 
 from annotation.commands import main
@@ -9,6 +12,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.building", "tests.installation")
+
+
+@receiver(post_migrate)
+def forget_statistics(**_):
+    """Sent as the tables are emptied after a test that commits. Its plans must not outlive it."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("DROP TABLE IF EXISTS sqlite_stat1")
 
 
 @pytest.fixture(autouse=True)
