@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from annotation.domain.identity import access
 from annotation.domain.setup import layers, projects
-from annotation.models import Layer, Role, User
+from annotation.models import Job, Layer, Role, User, prepared
 from annotation.wording import MOST_SHOWN
 
 View = Callable[..., HttpResponseBase]
@@ -49,7 +49,6 @@ def page(role: Role) -> Callable[[View], View]:
     """Make `view(request, layer, ...)` a page under /p/PROJECT/LAYER/ for a role and above."""
 
     def decorate(view: View) -> View:
-        @login_required
         @wraps(view)
         def guarded(request: PageRequest, slug: str, layer: str, **more: Any) -> HttpResponseBase:
             project = projects.named(slug)
@@ -61,9 +60,30 @@ def page(role: Role) -> Callable[[View], View]:
             request.layer = found
             return view(request, found, **more)
 
-        return guarded
+        return login_required(guarded if role == Role.ANNOTATOR else _up_with_jobs(guarded))
 
     return decorate
+
+
+def _up_with_jobs(view: View) -> View:
+    """Draws a page again if a job ends meanwhile: it might lack that work, yet not wait for it."""
+
+    @wraps(view)
+    def draw(request: HttpRequest, slug: str, **more: Any) -> HttpResponseBase:
+        is_page = request.method == "GET" and not is_fragment(request)
+        active = set(_active_jobs(slug) if is_page else ())
+        response = view(request, slug, **more)
+        if active and not response.streaming and active - set(_active_jobs(slug)):
+            return view(request, slug, **more)
+        return response
+
+    return draw
+
+
+@prepared.select
+def _active_jobs(slug: str) -> QuerySet[Job, Any]:
+    active = Job.objects.filter(state__in=Job.ACTIVE, project__slug=slug, parent=None)
+    return active.values_list("id")
 
 
 def layer_url(name: str, layer: Layer, *more: Any) -> str:

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from annotation.domain.exporting import exports
+from annotation.domain.exporting import exports, splits
 from annotation.domain.importing import uploads
 from annotation.models import Document, Job, Layer, Release, Role, User
 from tests.building import add, make_layer, member, run_jobs
@@ -157,6 +157,14 @@ def test_the_documents_screens_filters_reach_exports_and_releases(client, layer)
     assert Release.objects.get().manifest["documents"] == 2
     again = client.post(f"{PAGES}/export/", {"do": "release", "name": "v1"})
     assert "never changes" in again.content.decode()
+
+
+def test_a_page_shows_the_work_of_a_job_that_ends_while_it_is_drawn(client, layer, monkeypatch):
+    add(layer, *(f"note {number}" for number in range(10)))
+    client.post(f"{PAGES}/export/splits/")
+    counts = splits.counts
+    monkeypatch.setattr(splits, "counts", lambda project: (counts(project), run_jobs())[0])
+    assert "Split again" in page(client, f"{PAGES}/export/splits/")
 
 
 def test_the_leakage_report_is_awaited_and_quotes_the_copies(client, layer):
